@@ -1,0 +1,144 @@
+"""RunSpec -> Run: the one route that pages, the CLI and sweeps take."""
+
+import hashlib
+import time
+from collections.abc import Iterator, MutableMapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+import mvcore
+from mvcore import metrics, samples
+from mvcore.cpspan.frames import Frame
+from mvcore.data import MultiViewData, as_data, label_codes
+from mvcore.errors import InputError
+from mvcore.missing import hide_views
+from mvcore.runs.record import Run, Samples, Status, Step
+from mvcore.spec import SETTINGS, RunSpec
+
+if TYPE_CHECKING:
+    from mvcore.cpspan import CPSPAN
+
+Checkpoints: TypeAlias = MutableMapping[str, Any]
+
+
+def fit_run(spec: RunSpec, data: Any = None, *, checkpoints: Checkpoints | None = None) -> Run:
+    """Hide views as ``spec`` says, fit and score, without recording frames.
+
+    ``data`` is the full data; it may be left out when ``spec`` names a sample.
+    """
+    start = time.perf_counter()
+    shown = shown_data(spec, full_data(spec, data))
+    model = build_model(spec, find_k(spec, shown, checkpoints))
+    model.fit(shown, checkpoints=checkpoints)
+    scores = _final_scores(model, shown)
+    return Run(spec, Samples.of(shown), shown, (), model, scores, time.perf_counter() - start)
+
+
+def iter_run(
+    spec: RunSpec, data: Any = None, *, checkpoints: Checkpoints | None = None
+) -> Iterator[Status | Step | Run]:
+    """The same fit as ``fit_run``, yielding a Step a frame and, last of all, the Run."""
+    yield Status("Finding k" if spec.k is None else "Preparing the views")
+    seconds, resumed = 0.0, time.perf_counter()
+    full = full_data(spec, data)
+    shown = shown_data(spec, full)
+    model = build_model(spec, find_k(spec, shown, checkpoints))
+    onlooker = None
+    steps = []
+    for frame in model.iter_fit(shown, checkpoints=checkpoints):
+        onlooker = onlooker or _Onlooker(model, full, shown, frame.rows)
+        steps.append(onlooker.watch(frame))
+        # The time that the caller holds a step, paused or drawing, is not the run's.
+        seconds += time.perf_counter() - resumed
+        yield steps[-1]
+        resumed = time.perf_counter()
+    scores = _final_scores(model, shown)
+    seconds += time.perf_counter() - resumed
+    yield Run(spec, Samples.of(shown), shown, tuple(steps), model, scores, seconds)
+
+
+def full_data(spec: RunSpec, data: Any = None) -> MultiViewData:
+    """``data`` if given, or else the sample that ``spec`` names."""
+    if data is not None:
+        return as_data(data)
+    if spec.sample is None:
+        raise InputError("Give the data, or name a sample data set.")
+    return samples.load_sample(spec.sample)
+
+
+def shown_data(spec: RunSpec, full: MultiViewData) -> MultiViewData:
+    """The data that the model may see."""
+    if spec.missing_rate == 0:
+        return full
+    return hide_views(full, spec.missing_rate, mechanism=spec.mechanism, random_state=spec.seed)
+
+
+def find_k(spec: RunSpec, shown: MultiViewData, checkpoints: Checkpoints | None = None) -> int:
+    """The spec's k, or the bandit's answer on the data shown."""
+    if spec.k is not None:
+        return spec.k
+    found = {} if checkpoints is None else checkpoints
+    key = f"k/{shown.fingerprint}/{spec.seed}"
+    if (k := found.get(key)) is None:
+        k = found[key] = int(mvcore.BanditClustering(random_state=spec.seed).fit(shown).n_clusters_)
+    return k
+
+
+def model_settings(spec: RunSpec) -> dict[str, Any]:
+    """The CPSPAN parameters that differ from the recipe's: a scene's own, then the spec's."""
+    scene = {} if spec.sample is None else samples.CATALOGUE[spec.sample].settings
+    return {**scene, **spec.model_settings()}
+
+
+def build_model(spec: RunSpec, k: int) -> "CPSPAN":
+    make = mvcore.CPSPAN.paper if spec.recipe == "paper" else mvcore.CPSPAN
+    return make(n_clusters=k, random_state=spec.seed, **model_settings(spec))
+
+
+def values_in_use(spec: RunSpec) -> dict[str, Any]:
+    """Each model setting as the fit will use it. None stays where the model adapts to the data."""
+    parameters = build_model(spec, 2).get_params()
+    return {name: parameters[name] for name, setting in SETTINGS.items() if setting.for_model}
+
+
+def data_key(data: MultiViewData) -> str:
+    """A digest of all that scores depend on: values, mask and labels."""
+    digest = hashlib.sha256(data.fingerprint.encode())
+    if data.labels is not None:
+        digest.update(label_codes(data.labels)[0].astype(np.int64).tobytes())
+    return digest.hexdigest()[:16]
+
+
+def scores_against(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float]:
+    """Label scores, or nothing if no label is known."""
+    if labels is None or (label_codes(labels)[0] < 0).all():
+        return {}
+    return metrics.label_scores(labels, clusters)
+
+
+def _final_scores(model: "CPSPAN", shown: MultiViewData) -> dict[str, float]:
+    return {
+        **scores_against(shown.labels, model.labels_),
+        **metrics.label_free_scores(model.embedding_, model.labels_),
+        "prototype_gap": float(model.prototype_gap_),
+    }
+
+
+class _Onlooker:
+    """Adds what labels and hidden values show to each frame. Nothing flows back to the fit."""
+
+    def __init__(
+        self, model: "CPSPAN", full: MultiViewData, shown: MultiViewData, rows: np.ndarray
+    ) -> None:
+        self._labels = None if full.labels is None else full.labels[rows]
+        any_hidden = (full.observed != shown.observed).any()
+        self._encode_full = model.view_encoder(full.subset(rows)) if any_hidden else None
+
+    def watch(self, frame: Frame) -> Step:
+        from mvcore.cpspan.prototypes import full_data_prototypes
+
+        unshifted = None
+        if self._encode_full is not None:
+            unshifted = full_data_prototypes(self._encode_full(), frame.prototypes)
+        return Step(frame, scores_against(self._labels, frame.labels), unshifted)

@@ -1,0 +1,79 @@
+"""What a run leaves behind: its steps, its model and its scores."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mvcore.cpspan.frames import Frame
+from mvcore.data import MultiViewData
+from mvcore.spec import RunSpec
+
+if TYPE_CHECKING:
+    from mvcore.cpspan import CPSPAN
+
+
+@dataclass(frozen=True)
+class Status:
+    """Work that has no picture, such as the search for k."""
+
+    message: str
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A training frame, with what only an onlooker may know."""
+
+    frame: Frame
+    scores: dict[str, float]
+    """Label scores on the frame's rows. Empty without labels."""
+    full_prototypes: np.ndarray | None
+    """Views x k x d: where the full data would put the prototypes. None if nothing was hidden."""
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """All that describes the data of a run, short of its values."""
+
+    sample_ids: np.ndarray
+    labels: np.ndarray | None
+    observed: np.ndarray
+    view_names: list[str]
+    feature_names: list[list[str] | None]
+    widths: list[int]
+    fingerprint: str
+
+    @staticmethod
+    def of(data: MultiViewData) -> "Samples":
+        return Samples(
+            data.sample_ids,
+            data.labels,
+            data.observed,
+            data.view_names,
+            data.feature_names,
+            [view.shape[1] for view in data.views],
+            data.fingerprint,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A finished fit, with the settings and the data that produced it."""
+
+    spec: RunSpec
+    samples: Samples
+    data: MultiViewData | None
+    """The data as the model saw it. A saved run does not hold the user's values, hence None."""
+    steps: tuple[Step, ...]
+    model: "CPSPAN"
+    scores: dict[str, float]
+    seconds: float
+
+    @property
+    def k(self) -> int:
+        """The number of clusters, also when the spec left it to the bandit."""
+        return int(self.model.n_clusters)
+
+    @property
+    def frames(self) -> list[Frame]:
+        return [step.frame for step in self.steps]

@@ -1,0 +1,75 @@
+"""k-means on a batch of problems at once: restarts, or one problem a view."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+def kmeans(
+    points: np.ndarray, n_clusters: int, rng: np.random.Generator, *, n_init: int = 4
+) -> tuple[np.ndarray, np.ndarray]:
+    """Labels and centres of the best of ``n_init`` runs from k-means++ seeds."""
+    batch = torch.as_tensor(points, dtype=torch.float32).expand(n_init, -1, -1)
+    present = torch.ones(batch.shape[:2], dtype=torch.bool)
+    labels, centres = lloyd(batch, seed_centres(batch, present, n_clusters, rng), present)
+    best = (batch - _pick(centres, labels)).square().sum(dim=(1, 2)).argmin()
+    return labels[best].numpy(), centres[best].numpy()
+
+
+def seed_centres(
+    points: Tensor, present: Tensor, n_clusters: int, rng: np.random.Generator
+) -> Tensor:
+    """Greedy k-means++ (Arthur and Vassilvitskii, 2007) for ``points`` of shape (batch, n, d)."""
+    n_trials = 2 + int(np.log(n_clusters))
+    draws = torch.as_tensor(rng.random((n_clusters, len(points), n_trials))).to(points)
+    lengths = points.square().sum(dim=2)[:, None]
+    nearest = present * (4 * lengths.max() + 1)
+    centres = []
+    for draw in draws:
+        cumulative = nearest.cumsum(dim=1)
+        trials = torch.searchsorted(cumulative, draw * cumulative[:, -1:], right=True)
+        candidates = _pick(points, trials.clamp(max=points.shape[1] - 1))
+        distances = torch.baddbmm(lengths, candidates, points.mT, alpha=-2)
+        distances += candidates.square().sum(dim=2, keepdim=True)
+        outcomes = torch.minimum(distances.clamp_(min=0), nearest[:, None])
+        best = outcomes.sum(dim=2).argmin(dim=1, keepdim=True)
+        centres.append(_pick(candidates, best))
+        nearest = _pick(outcomes, best)[:, 0]
+    return torch.cat(centres, dim=1)
+
+
+def lloyd(
+    points: Tensor, centres: Tensor, present: Tensor, max_iter: int = 50
+) -> tuple[Tensor, Tensor]:
+    """Lloyd's iterations on (batch, n, d) points, of which only those ``present`` count.
+
+    Returns labels (batch, n) and centres (batch, k, d). An empty cluster keeps its centre.
+    """
+    labels = assign(points, centres)
+    for _ in range(max_iter):
+        means, counts = group_means(points, labels, present, centres.shape[1])
+        centres = torch.where(counts[..., None] > 0, means, centres)
+        previous, labels = labels, assign(points, centres)
+        if torch.equal(previous, labels):
+            break
+    return labels, centres
+
+
+def assign(points: Tensor, centres: Tensor) -> Tensor:
+    """The nearest centre of each point."""
+    scores = torch.baddbmm(centres.square().sum(dim=2)[:, None], points, centres.mT, alpha=-2)
+    return scores.min(dim=2).indices
+
+
+def group_means(
+    points: Tensor, labels: Tensor, weights: Tensor, n_groups: int
+) -> tuple[Tensor, Tensor]:
+    """Weighted means (batch, k, d) and total weights (batch, k). Gradients reach ``points``."""
+    members = points.new_zeros(*points.shape[:2], n_groups)
+    members.scatter_(2, labels.expand_as(weights)[..., None], weights[..., None].to(points.dtype))
+    totals = members.sum(dim=1)
+    return members.mT @ points / totals.clamp(min=1e-12)[..., None], totals
+
+
+def _pick(rows: Tensor, indices: Tensor) -> Tensor:
+    return rows[torch.arange(len(rows), device=rows.device)[:, None], indices]

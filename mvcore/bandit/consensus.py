@@ -1,0 +1,66 @@
+"""A mutual-nearest-neighbour graph a view, and the consensus graph that the views vote for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+
+@dataclass(frozen=True)
+class Edges:
+    """An undirected graph as a list, each edge once."""
+
+    heads: np.ndarray
+    tails: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, graph: sparse.sparray) -> "Edges":
+        upper = sparse.triu(graph, k=1, format="coo")
+        return cls(upper.row.astype(np.intp), upper.col.astype(np.intp), upper.data.astype(float))
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def select(self, keep: np.ndarray) -> "Edges":
+        return Edges(self.heads[keep], self.tails[keep], self.weights[keep])
+
+    def crossing(self, labels: np.ndarray) -> np.ndarray:
+        """Which edges join different clusters."""
+        return labels[self.heads] != labels[self.tails]
+
+    def cut_share(self, labels: np.ndarray) -> float:
+        """Inter-cluster connectivity: the share of edge weight that joins different clusters."""
+        return float(self.weights[self.crossing(labels)].sum() / self._total)
+
+    def chance_cut_share(self, labels: np.ndarray) -> float:
+        """The cut share expected if the edges were rewired at random, keeping every degree."""
+        ends = np.concatenate([labels[self.heads], labels[self.tails]])
+        volumes = np.bincount(ends, np.tile(self.weights, 2)) / (2 * self._total)
+        return float(volumes @ (1 - volumes))
+
+    @property
+    def _total(self) -> float:
+        return float(self.weights.sum()) or 1.0
+
+
+def mutual_graph(neighbors: np.ndarray, rows: np.ndarray, n_samples: int) -> sparse.csr_array:
+    """1 where two samples are each among the other's neighbours.
+
+    ``rows`` are the samples that have the view; ``neighbors`` holds indices into ``rows``.
+    """
+    pairs = (np.repeat(rows, neighbors.shape[1]), rows[neighbors.ravel()])
+    directed = sparse.csr_array((np.ones(neighbors.size), pairs), shape=(n_samples, n_samples))
+    return directed.multiply(directed.T).tocsr()
+
+
+def vote(graphs: list[sparse.csr_array], observed: np.ndarray, min_votes: int) -> Edges:
+    """The consensus graph. Only views that observe both ends of an edge vote on it.
+
+    An edge needs ``min_votes``, or all its voters if it has fewer. It weighs its votes times the
+    share of its voters that they are, so agreement counts for much and dissent against.
+    """
+    tally = Edges.of(sum(graphs[1:], graphs[0]))
+    voters = (observed[tally.heads] & observed[tally.tails]).sum(axis=1)
+    weighted = Edges(tally.heads, tally.tails, tally.weights**2 / voters)
+    return weighted.select(tally.weights >= np.minimum(min_votes, voters))

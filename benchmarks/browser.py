@@ -1,0 +1,155 @@
+"""The real app on a loopback port, in headless Chromium. Browser tests and benchmarks share it."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import urlencode
+
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+ROOT = Path(__file__).parent.parent
+PATIENCE_MS = 90_000
+
+_QUIET = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+    "--no-first-run",
+)
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    pid: int
+    log: Path
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+
+@contextmanager
+def serve() -> Iterator[Server]:
+    """Run ``streamlit run app.py`` with the project's own settings, on a free port."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"]
+    with TemporaryDirectory() as folder, (log := Path(folder, "server.log")).open("w") as output:
+        process = subprocess.Popen(
+            [*command, f"--server.port={port}"], cwd=ROOT, stdout=output, stderr=output
+        )
+        try:
+            deadline = time.monotonic() + PATIENCE_MS / 1000
+            while not _listening(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"The server did not start:\n{log.read_text()}")
+                time.sleep(0.1)
+            yield Server(port, process.pid, log)
+        finally:
+            process.kill()
+            process.wait()
+
+
+def find_chromium() -> str | None:
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=list(_QUIET))
+
+
+class App:
+    """Opens visitors, and notes each JavaScript error and request to another host as a fault."""
+
+    def __init__(self, server: Server, browser: Browser) -> None:
+        self.server = server
+        self.browser = browser
+        self.pages: list[Page] = []
+        self.faults: list[str] = []
+
+    def visitor(self, dark: bool = False) -> Page:
+        """A blank tab that shares nothing with the others, on a 1280 x 720 screen."""
+        context = self.browser.new_context(
+            viewport={"width": 1280, "height": 720}, color_scheme="dark" if dark else "light"
+        )
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.on("pageerror", lambda error: self.faults.append(f"JavaScript: {error.stack}"))
+        page.on("request", lambda request: self._check_host(request.url))
+        page.on("websocket", lambda channel: self._check_host(channel.url))
+        self.pages.append(page)
+        return page
+
+    def open(self, path: str = "", *, dark: bool = False, **parameters: Any) -> Page:
+        page = self.visitor(dark)
+        page.goto(f"{self.server.url}/{path}?{urlencode(parameters)}".rstrip("?"))
+        page.locator(".st-key-menu, [data-testid=stException]").first.wait_for()
+        self.settle(page)
+        return page
+
+    def settle(self, page: Page) -> None:
+        """Wait for the rerun that the last action caused."""
+        page.wait_for_timeout(300)
+        page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
+
+    def chart(self, page: Page, key: str) -> Locator:
+        """The chart with this key, scrolled into view and drawn."""
+        page.locator(f".mv-chart[data-key='{key}']").evaluate(
+            "div => div.scrollIntoView({block: 'nearest'})"
+        )
+        drawn = page.locator(f".mv-chart[data-key='{key}'][data-draws]")
+        drawn.wait_for()
+        return drawn
+
+    def traces(self, page: Page, key: str) -> list[dict[str, Any]]:
+        return self.chart(page, key).evaluate(
+            """div => JSON.parse(JSON.stringify(
+                div.data, (_, v) => ArrayBuffer.isView(v) ? Array.from(v) : v))"""
+        )
+
+    def click_point(self, page: Page, key: str, trace: int = 0, index: int = 0) -> None:
+        x, y = self.chart(page, key).evaluate(
+            """(div, [trace, i]) => {
+                const {x, y} = div.data[trace], {xaxis, yaxis} = div._fullLayout;
+                const box = div.getBoundingClientRect();
+                return [box.x + xaxis._offset + xaxis.d2p(x[i]),
+                        box.y + yaxis._offset + yaxis.d2p(y[i])];
+            }""",
+            [trace, index],
+        )
+        page.mouse.move(x, y)
+        page.wait_for_timeout(150)  # plotly clicks what it last hovered over
+        page.mouse.click(x, y)
+
+    def close(self) -> None:
+        """Close every tab, noting any traceback that it shows."""
+        for page in self.pages:
+            if not page.is_closed():
+                self.faults += page.get_by_test_id("stException").all_inner_texts()
+            page.context.close()
+        self.pages.clear()
+
+    def _check_host(self, url: str) -> None:
+        home = f"127.0.0.1:{self.server.port}/"
+        if not url.startswith((f"http://{home}", f"ws://{home}", "blob:", "data:")):
+            self.faults.append(f"A request to another host: {url}")
+
+
+def _listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

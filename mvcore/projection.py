@@ -1,0 +1,223 @@
+"""t-SNE, UMAP and PCA layouts that stay steady from frame to frame."""
+
+import threading
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+
+from mvcore.data import View
+from mvcore.errors import InputError, check_choice
+
+METHODS = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA", "none": "No projection"}
+
+MOST_POINTS = 1_500
+"""How many points a picture draws. More would slow it down and show nothing new."""
+
+# Neighbours are found by brute force, and UMAP compiles another code path from here on.
+_LIMIT = 4_095
+# Fewer distinct points than this have no neighbourhoods to speak of, and get PCA.
+_FEWEST = 8
+_PERPLEXITY = 15
+# Two threads inside UMAP at once abort the process under numba's default threading layer.
+_UMAP_LOCK = threading.Lock()
+
+
+def drawn_rows(n_samples: int, most: int = MOST_POINTS) -> np.ndarray:
+    """All rows, or a fixed random choice of ``most`` of them, in rising order."""
+    if n_samples <= most:
+        return np.arange(n_samples)
+    return np.sort(np.random.default_rng(0).choice(n_samples, most, replace=False))
+
+
+def project(points: np.ndarray, method: str = "tsne", seed: int = 0) -> np.ndarray:
+    """Lay points out in the square from -1 to 1.
+
+    Of many points, a sample is laid out and the others are placed among their neighbours in it.
+    """
+    layout = SteadyLayout(method, seed)
+    if len(points) <= _LIMIT or method in ("pca", "none"):
+        return layout.update(points)
+    rows = drawn_rows(len(points), _LIMIT)
+    fitted = layout.update(points[rows])
+    positions = layout.place(points)
+    positions[rows] = fitted
+    return positions
+
+
+class SteadyLayout:
+    """Lays out the same points again and again as they move, each time from where they were."""
+
+    def __init__(self, method: str = "tsne", seed: int = 0) -> None:
+        self.method = check_choice("The projection", method, METHODS)
+        self._seed = seed
+        self._raw: np.ndarray | None = None  # the last layout, in the method's own units
+        self._axes: np.ndarray | None = None  # set when that layout is linear
+
+    def update(self, points: np.ndarray) -> np.ndarray:
+        """Positions (n x 2, from -1 to 1) of the points as they are now."""
+        points = np.asarray(points, dtype=np.float64)
+        if points.ndim != 2 or not points.size or not np.isfinite(points).all():
+            raise InputError("Only a table of finite numbers can be drawn.")
+        before = self._raw if self._raw is not None and len(self._raw) == len(points) else None
+        self._mean = points.mean(axis=0)
+        self._points = points = points - self._mean
+        if self.method in ("tsne", "umap") and len(np.unique(points[:, 0])) >= _FEWEST:
+            self._axes = None
+            raw = self._by_neighbours(points, before)
+        else:
+            self._axes = self._linear_axes(points, before)
+            raw = points @ self._axes
+        self._raw = raw
+        self._middle = (raw.max(axis=0) + raw.min(axis=0)) / 2
+        self._reach = np.abs(raw - self._middle).max() or 1.0
+        return self._to_square(raw)
+
+    def place(self, others: np.ndarray) -> np.ndarray:
+        """Where other points, such as prototypes, fall in the last layout. NaN stays NaN."""
+        if self._raw is None:
+            raise RuntimeError("Call update() before place().")
+        others = np.asarray(others, dtype=np.float64) - self._mean
+        if self._axes is not None:
+            return self._to_square(others @ self._axes)
+        known = np.isfinite(others).all(axis=1)
+        raw = np.full((len(others), 2), np.nan)
+        if known.any():
+            raw[known] = _among_neighbours(others[known], self._points, self._raw)
+        return self._to_square(raw)
+
+    def _to_square(self, raw: np.ndarray) -> np.ndarray:
+        return ((raw - self._middle) / self._reach).astype(np.float32)
+
+    def _linear_axes(self, points: np.ndarray, before: np.ndarray | None) -> np.ndarray:
+        if self.method == "none":
+            if points.shape[1] > 2:
+                raise InputError(f"{points.shape[1]} dimensions need a projection to be drawn.")
+            return np.eye(points.shape[1], 2)
+        axes = _principal_axes(points)
+        return axes if before is None else axes @ _turn(points @ axes, before)
+
+    def _by_neighbours(self, points: np.ndarray, before: np.ndarray | None) -> np.ndarray:
+        if len(points) > _LIMIT:
+            raise InputError(f"A steady layout takes up to {_LIMIT:,} points, not {len(points):,}.")
+        points = points / points.std()
+        start = before
+        if start is None:
+            start = points @ _principal_axes(points)
+            # The jitter parts duplicates, and spreads points that lie on a line.
+            jitter = np.random.default_rng(self._seed).normal(scale=0.01, size=start.shape)
+            start = start / start.std() + jitter
+        if self.method == "tsne":
+            raw = _tsne(points, start, fresh=before is None)
+        else:
+            raw = _umap(points, start, fresh=before is None, seed=self._seed)
+        raw = raw - raw.mean(axis=0)
+        return raw @ _turn(raw, start)
+
+
+def feature_plane(view: View, rows: np.ndarray) -> np.ndarray:
+    """The first two principal components of some rows of a raw view, which may be very wide."""
+    block = view[rows].astype(np.float64)
+    if sparse.issparse(block):
+        block.data = np.nan_to_num(block.data)
+        block = block / max(np.abs(block.data).max(initial=0), 1e-300)
+        gram = (block @ block.T).toarray()
+        lengths = np.sqrt(np.maximum(gram.diagonal(), 1e-300))
+        gram /= np.outer(lengths, lengths)
+        gram -= gram.mean(axis=0) + gram.mean(axis=1)[:, None] - gram.mean()
+    else:
+        block = standardize(block)
+        if block.shape[1] <= 2:
+            return project(block, "none")
+        if block.shape[1] <= len(block):
+            return project(block, "pca")
+        gram = block @ block.T
+    values, vectors = _top_two(gram)
+    return project(vectors * np.sqrt(values), "none")
+
+
+def standardize(block: np.ndarray) -> np.ndarray:
+    """Z-scores in which NaN cells and constant columns are zero."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        scores = (block - np.nanmean(block, axis=0)) / np.nanstd(block, axis=0)
+    return np.nan_to_num(scores, posinf=0, neginf=0)
+
+
+def _top_two(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The two largest eigenvalues and their vectors, padded with zeros, with settled signs."""
+    size = len(symmetric)
+    values, vectors = linalg.eigh(symmetric, subset_by_index=(max(size - 2, 0), size - 1))
+    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))])
+    lacking = (0, 2 - len(values))
+    return np.pad(values[::-1].clip(0), lacking), np.pad(vectors[:, ::-1], ((0, 0), lacking))
+
+
+def _principal_axes(centred: np.ndarray) -> np.ndarray:
+    if centred.shape[1] <= len(centred):
+        return _top_two(centred.T @ centred)[1]
+    axes = centred.T @ _top_two(centred @ centred.T)[1]
+    return axes / np.maximum(np.linalg.norm(axes, axis=0), 1e-300)
+
+
+def _turn(moved: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """The rotation or mirroring that brings a layout closest to an earlier one."""
+    return linalg.orthogonal_procrustes(moved, reference)[0]
+
+
+def _neighbours(queries: np.ndarray, points: np.ndarray, count: int) -> tuple[Any, Any]:
+    """Indices and distances of each query's nearest points, nearest first."""
+    from sklearn.neighbors import NearestNeighbors
+
+    search = NearestNeighbors(n_neighbors=min(count, len(points)), algorithm="brute")
+    distances, indices = search.fit(points).kneighbors(queries)
+    return indices, distances
+
+
+def _among_neighbours(others: np.ndarray, points: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    indices, distances = _neighbours(others, points, 12)
+    spots = positions[indices]
+    # The weights fade to nothing at the farthest neighbour, so a small move shows as a small move.
+    weights = distances[:, -1:] - distances + 1e-12
+    guess = np.median(spots, axis=1)
+    for _ in range(3):
+        # Neighbours on another island would drag a plain mean into the sea between the two.
+        apart = np.square(spots - guess[:, None]).sum(axis=2) / (0.1 * positions.std() + 1e-12) ** 2
+        pull = (weights / (1 + apart))[..., None]
+        guess = (pull * spots).sum(axis=1) / pull.sum(axis=1)
+    return guess
+
+
+def _tsne(points: np.ndarray, start: np.ndarray, fresh: bool) -> np.ndarray:
+    from openTSNE import TSNEEmbedding, affinity
+
+    perplexity = min(_PERPLEXITY, (len(points) - 1) / 3)
+    indices, distances = _neighbours(points, points, int(3 * perplexity) + 1)
+    joint = affinity.joint_probabilities_nn(indices[:, 1:], distances[:, 1:], [perplexity])
+    layout = TSNEEmbedding(start, affinity.PrecomputedAffinities(joint), theta=0.9)
+    # A little lasting exaggeration lets islands travel and merge within a few iterations.
+    for iterations, exaggeration in ((40, 6), (60, 1.6)) if fresh else ((20, 1.6),):
+        layout.optimize(iterations, exaggeration=exaggeration, inplace=True)
+    return np.array(layout)
+
+
+def _umap(points: np.ndarray, start: np.ndarray, fresh: bool, seed: int) -> np.ndarray:
+    count = min(15, len(points) - 1)
+    indices, distances = _neighbours(points, points, count)
+    with _UMAP_LOCK:
+        from umap import UMAP
+
+        model = UMAP(
+            n_neighbors=count,
+            min_dist=0.4,
+            init=start.astype(np.float32),
+            n_epochs=200 if fresh else 40,
+            learning_rate=1.0 if fresh else 0.5,
+            precomputed_knn=(indices.astype(np.int32), distances.astype(np.float32)),
+            random_state=seed,
+            n_jobs=1,
+            compatibility_layout=True,
+        )
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            # It warns that it cannot transform new points without a search index of its own.
+            return model.fit_transform(points.astype(np.float32)).astype(np.float64)

@@ -1,0 +1,152 @@
+// The control bar of a reel: collects shots as they arrive and paces them.
+
+import { reels, refreshCharts, selections } from "./shared.js";
+import { unpack } from "./wire.js";
+
+const ICONS = {
+  Play: "M7 4v16l13-8z",
+  Pause: "M6 4h4v16H6zM14 4h4v16h-4z",
+  Back: "M6 5h2.5v14H6zM19 5v14l-9.5-7z",
+  Step: "M15.5 5H18v14h-2.5zM5 5v14l9.5-7z",
+  Stop: "M6 6h12v12H6z",
+};
+const SPEEDS = [0.25, 0.5, 1, 2, 4];
+
+const BAR = `
+  <button class="mv-play"></button><button></button><button></button><button></button>
+  <input type="range" aria-label="Frame" min="0" step="1">
+  <select aria-label="Speed">${SPEEDS.map((s) => `<option value="${s}">${s}×</option>`).join("")}</select>
+  <span class="mv-caption"></span>`;
+
+function label(button, name) {
+  if (button.title === name) return;
+  button.title = button.ariaLabel = name;
+  button.innerHTML = `<svg viewBox="0 0 24 24"><path d="${ICONS[name]}"/></svg>`;
+}
+
+class Player {
+  constructor(parent) {
+    this.bar = Object.assign(document.createElement("div"), { className: "mv-player", innerHTML: BAR });
+    parent.append(this.bar);
+    [this.play, this.back, this.step, this.stop, this.slider, this.speed, this.caption] = this.bar.children;
+    label(this.back, "Back");
+    label(this.step, "Step");
+    label(this.stop, "Stop");
+    this.play.onclick = () => this.toggle();
+    this.back.onclick = () => this.seek(this.position - 1);
+    this.step.onclick = () => this.stepOn();
+    this.stop.onclick = () => {
+      this.tell("stop");
+      this.seek(this.position);
+    };
+    this.slider.oninput = () => this.seek(Number(this.slider.value));
+    this.speed.onchange = () => (this.reel.speed = Number(this.speed.value));
+  }
+
+  get last() {
+    return this.reel.shots.length - 1;
+  }
+
+  // The reel's index may be ahead of the shots, while they are stepped to or drawn anew.
+  get position() {
+    return Math.min(this.reel.index, this.last);
+  }
+
+  update(host) {
+    const { key, id, story, start, shots, paused, autoplay } = host.data;
+    this.host = host;
+    let reel = reels.get(key);
+    if (reel?.story !== story) {
+      const speed = reel?.speed ?? 1;
+      reel = { story, speed, index: autoplay ? 0 : Infinity, playing: autoplay && !paused };
+      reels.set(key, reel);
+      selections.clear();
+    }
+    if (reel.id !== id) Object.assign(reel, { id, shots: [] });
+    this.reel = reel;
+    const have = reel.shots.length;
+    this.behind = start > have;
+    if (this.behind) host.setTriggerValue("resend", { id, have });
+    else for (const shot of unpack(shots).slice(have - start)) reel.shots.push(shot);
+    this.show();
+    this.run();
+  }
+
+  get complete() {
+    return !this.host.data.live && !this.behind;
+  }
+
+  tell(command) {
+    if (this.host.data.live) this.host.setTriggerValue("command", command);
+  }
+
+  toggle() {
+    const { reel } = this;
+    reel.playing = !reel.playing;
+    if (this.last >= 0) {
+      reel.index = reel.playing && this.complete && this.position === this.last ? 0 : this.position;
+    }
+    this.tell(reel.playing ? "resume" : "pause");
+    this.show();
+    this.run();
+  }
+
+  stepOn() {
+    const next = this.position + 1;
+    if (next > this.last) this.tell("step");
+    else if (this.reel.playing) this.tell("pause");
+    this.seek(next);
+  }
+
+  seek(index) {
+    Object.assign(this.reel, { index: Math.max(index, 0), playing: false });
+    this.show();
+  }
+
+  run() {
+    if (this.ticking || !this.reel.playing) return;
+    this.ticking = true;
+    this.shownAt = performance.now();
+    requestAnimationFrame((now) => this.tick(now));
+  }
+
+  tick(now) {
+    const { reel } = this;
+    this.ticking = reel.playing && this.bar.isConnected;
+    if (!this.ticking) return;
+    const interval = 1000 / (this.host.data.fps * reel.speed);
+    const due = Math.floor((now - this.shownAt) / interval);
+    if (reel.index >= this.last) {
+      if (this.last < 0) this.shownAt = now;
+      if (this.complete) this.seek(this.last);
+    } else if (due >= 1) {
+      // A slow machine slows the film down. Frames are skipped only above normal speed.
+      reel.index = Math.min(reel.index + Math.min(due, Math.ceil(reel.speed)), this.last);
+      this.shownAt = due > 1 ? now : this.shownAt + interval;
+      this.show();
+    }
+    requestAnimationFrame((later) => this.tick(later));
+  }
+
+  show() {
+    const { reel, position, last } = this;
+    const { live, note } = this.host.data;
+    label(this.play, reel.playing ? "Pause" : "Play");
+    this.back.disabled = position <= 0;
+    this.step.disabled = position >= last && !live;
+    this.stop.disabled = !live;
+    this.slider.max = Math.max(last, 0);
+    this.slider.value = position;
+    this.speed.value = reel.speed;
+    const shot = reel.shots[position]?.caption;
+    const parts = position >= last ? [note, shot] : [shot];
+    this.caption.title = this.caption.textContent = parts.filter(Boolean).join(" · ") || (live ? "Starting…" : "");
+    this.caption.classList.toggle("mv-working", live && reel.playing);
+    Object.assign(this.bar.dataset, { frame: position, frames: last + 1, complete: this.complete });
+    refreshCharts();
+  }
+}
+
+export default function (host) {
+  (host.parentElement.mvPlayer ??= new Player(host.parentElement)).update(host);
+}

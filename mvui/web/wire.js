@@ -1,0 +1,50 @@
+// Unpacks what bridge.pack sends, and lays patches over figures.
+
+const ARRAYS = {
+  f4: Float32Array, f8: Float64Array, i1: Int8Array, u1: Uint8Array,
+  i2: Int16Array, u2: Uint16Array, i4: Int32Array, u4: Uint32Array,
+};
+
+export function unpack(json) {
+  return JSON.parse(json, (_, value) => (value?.bdata === undefined ? value : toArray(value)));
+}
+
+function toArray({ dtype, bdata, shape }) {
+  const text = atob(bdata);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  const flat = new ARRAYS[dtype](bytes.buffer);
+  const [rows, width] = String(shape ?? flat.length).split(",").map(Number);
+  if (width === undefined) return flat;
+  return Array.from({ length: rows }, (_, r) => Array.from(flat.subarray(r * width, (r + 1) * width)));
+}
+
+// Plotly writes into what it is given, so it gets a copy, in the theme's colours.
+export function themed(value, swaps) {
+  if (typeof value === "string") return swaps.get(value) ?? value;
+  if (value === null || typeof value !== "object" || ArrayBuffer.isView(value)) return value;
+  if (Array.isArray(value)) return value.map((item) => themed(item, swaps));
+  return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, themed(v, swaps)]));
+}
+
+export function assign(target, attributes) {
+  for (const [path, value] of Object.entries(attributes ?? {})) {
+    const names = path.split(".");
+    const last = names.pop();
+    names.reduce((object, name) => (object[name] ??= {}), target)[last] = value;
+  }
+}
+
+// For each trace and attribute, the values of all the patches' "extend" parts, joined.
+export function joinExtensions(patches) {
+  const traces = {};
+  for (const patch of patches) {
+    for (const [index, attributes] of Object.entries(patch.extend ?? {})) {
+      for (const [path, values] of Object.entries(attributes)) {
+        const joined = ((traces[index] ??= {})[path] ??= []);
+        for (const value of values) joined.push(value);
+      }
+    }
+  }
+  return traces;
+}

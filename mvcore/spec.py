@@ -51,6 +51,10 @@ class Setting:
             value = word[:40]
         return self.check(value)
 
+    def parse_list(self, text: str) -> list[Any]:
+        """Read values separated by commas or spaces, leaving out repeats."""
+        return list(dict.fromkeys(map(self.parse, text.replace(",", " ").split())))
+
 
 def _sample_names() -> tuple[str, ...]:
     from mvcore.samples import CATALOGUE

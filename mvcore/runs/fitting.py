@@ -6,6 +6,7 @@ from collections.abc import Iterator, MutableMapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 import mvcore
 from mvcore import metrics, samples
@@ -110,16 +111,17 @@ def data_key(data: MultiViewData) -> str:
     return digest.hexdigest()[:16]
 
 
-def scores_against(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float]:
-    """Label scores, or nothing if no label is known."""
-    if labels is None or (label_codes(labels)[0] < 0).all():
-        return {}
-    return metrics.label_scores(labels, clusters)
+def has_labels(labels: np.ndarray | None) -> bool:
+    return labels is not None and not pd.isna(labels).all()
+
+
+def _label_scores(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float]:
+    return {} if labels is None else metrics.label_scores(labels, clusters)
 
 
 def _final_scores(model: "CPSPAN", shown: MultiViewData) -> dict[str, float]:
     return {
-        **scores_against(shown.labels, model.labels_),
+        **_label_scores(shown.labels, model.labels_),
         **metrics.label_free_scores(model.embedding_, model.labels_),
         "prototype_gap": float(model.prototype_gap_),
     }
@@ -141,4 +143,4 @@ class _Onlooker:
         unshifted = None
         if self._encode_full is not None:
             unshifted = full_data_prototypes(self._encode_full(), frame.prototypes)
-        return Step(frame, scores_against(self._labels, frame.labels), unshifted)
+        return Step(frame, _label_scores(self._labels, frame.labels), unshifted)

@@ -1,0 +1,3 @@
+from mvcore.cli import app
+
+app(prog_name="mvcore")

@@ -1,0 +1,103 @@
+"""Simple ways to cluster incomplete views, to measure CPSPAN against on the same masks.
+
+All start from the preprocessed features that CPSPAN gets, so a difference is due to the method.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mvcore.data import MultiViewData
+from mvcore.errors import InputError
+from mvcore.sampling import distinct_rows, landmark_rows, make_rng
+
+_LANDMARKS = 4_000
+_DONORS = 5
+_NEIGHBORS = 10
+
+
+@dataclass(frozen=True)
+class _Problem:
+    """Centred views, zero where missing, with their rows shuffled."""
+
+    views: list[np.ndarray]
+    observed: np.ndarray
+    k: int
+    rng: np.random.Generator
+
+
+def _kmeans(points: np.ndarray, problem: _Problem) -> np.ndarray:
+    from mvcore.kmeans import kmeans
+
+    return kmeans(points, problem.k, problem.rng)[0]
+
+
+def _single_views(problem: _Problem) -> list[np.ndarray]:
+    return [_kmeans(view, problem) for view in problem.views]
+
+
+def _mean_fill(problem: _Problem) -> list[np.ndarray]:
+    return [_kmeans(np.hstack(problem.views), problem)]
+
+
+def _knn_fill(problem: _Problem) -> list[np.ndarray]:
+    from sklearn.neighbors import kneighbors_graph
+
+    from mvcore.graph import spectral_embedding
+    from mvcore.neighbors import nearest, unit_rows
+
+    observed = problem.observed
+    # Only landmarks give values and form the graph, which keeps the time linear in the samples.
+    landmarks = landmark_rows(np.arange(len(observed)), observed, _LANDMARKS)
+    known = np.hstack([unit_rows(view) for view in problem.views])
+    filled = [view.copy() for view in problem.views]
+    for view, seen in zip(filled, observed.T, strict=True):
+        givers = landmarks[seen[landmarks]]
+        donors, _ = nearest(
+            known[~seen],
+            known[givers],
+            _DONORS,
+            query_views=observed[~seen],
+            reference_views=observed[givers],
+        )
+        view[~seen] = sum(view[givers[column]] for column in donors.T) / donors.shape[1]
+    points = unit_rows(np.hstack(filled))
+    graph = kneighbors_graph(points[landmarks], min(_NEIGHBORS, len(landmarks) - 1))
+    vectors = spectral_embedding(sparse.csr_array(graph + graph.T), problem.k, problem.rng)[1]
+    clusters = _kmeans(unit_rows(vectors), problem)
+    if len(landmarks) < len(points):
+        clusters = clusters[nearest(points, points[landmarks], 1)[0][:, 0]]
+    return [clusters]
+
+
+@dataclass(frozen=True)
+class Baseline:
+    title: str
+    partitions: Callable[[_Problem], list[np.ndarray]]
+
+
+BASELINES = {
+    "best_single_view": Baseline("Best single view", _single_views),
+    "mean_fill_kmeans": Baseline("Mean fill + k-means", _mean_fill),
+    "knn_fill_spectral": Baseline("kNN fill + spectral", _knn_fill),
+}
+
+
+def baseline_partitions(name: str, data: MultiViewData, k: int, seed: int) -> list[np.ndarray]:
+    """The clusters that a baseline finds: one array, or one a view for the best single view.
+
+    Labels play no part. Whoever scores the partitions picks the best, as the paper does.
+    """
+    from mvcore.preprocess import Preprocessor
+
+    data.require_linked_views()
+    rng = make_rng(seed)
+    rows, position = distinct_rows(data, rng)
+    if k > len(rows):
+        raise InputError(f"Cannot make {k:,} clusters of {len(rows):,} distinct samples.")
+    shuffled = data.subset(rows)
+    views = Preprocessor().fit(shuffled, rng).transform(shuffled)
+    problem = _Problem(views, shuffled.observed, k, rng)
+    return [clusters[position] for clusters in BASELINES[name].partitions(problem)]

@@ -50,5 +50,10 @@ def unit_rows(x: np.ndarray) -> np.ndarray:
     return x / np.maximum(np.sqrt(np.einsum("...i,...i->...", x, x)), 1e-12)[..., None]
 
 
+def join_views(views: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Concatenate (V, n, d) into (n, V * d); view v counts ``weights[v]`` times in a product."""
+    return np.hstack(list(views * np.sqrt(weights, dtype=np.float32)[:, None, None]))
+
+
 def _tensor(x: Any, device: str | torch.device) -> torch.Tensor:
     return torch.as_tensor(x, dtype=torch.float32, device=device)

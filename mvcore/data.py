@@ -1,7 +1,6 @@
 """MultiViewData: the views of one set of samples, and which of them each sample has."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -12,6 +11,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from mvcore.errors import InputError, name_some
+from mvcore.tables.frames import align_frames
+from mvcore.tables.roles import repeated
 
 View: TypeAlias = np.ndarray | sparse.csr_array
 
@@ -23,6 +24,9 @@ class MultiViewData:
 
     A sample lacks a view where its row is all NaN or ``observed`` is False. Such rows hold NaN in
     dense views and nothing in sparse ones. An all-zero row is data. Float arrays are not copied.
+
+    DataFrames are joined by their index, or by a column such as ``sample_id``, where that holds
+    IDs. Their column names are kept, and each category becomes a feature ``column=value``.
     """
 
     def __init__(
@@ -41,14 +45,16 @@ class MultiViewData:
             raise InputError(f"At least two views are needed; got {len(views)}.")
         names = [f"view_{v}" for v in range(len(views))] if view_names is None else view_names
         self.view_names = _unique_names(names, len(views), "view names")
+        if any(isinstance(view, pd.DataFrame) for view in views):
+            aligned = align_frames(views, labels, self.view_names)
+            views, labels = aligned.views, aligned.labels
+            sample_ids = aligned.sample_ids if sample_ids is None else sample_ids
+            feature_names = feature_names or aligned.feature_names
         matrices = [_as_matrix(x, name) for x, name in zip(views, self.view_names, strict=True)]
         n_samples = _shared_length(matrices, self.view_names)
         ids = range(n_samples) if sample_ids is None else sample_ids
         self.sample_ids = np.array(_unique_names(ids, n_samples, "sample IDs"), dtype=object)
-        self.feature_names = [
-            None if given is None else [str(name) for name in given]
-            for given in feature_names or [None] * len(views)
-        ]
+        self.feature_names = _feature_names(feature_names, matrices)
         self.labels = None if labels is None else _as_labels(labels, n_samples)
         self.observed = _as_mask(observed, n_samples, len(views))
         self.views: list[View] = [self._blank_missing(x, v) for v, x in enumerate(matrices)]
@@ -151,6 +157,12 @@ def label_codes(labels: np.ndarray) -> tuple[np.ndarray, list[str]]:
     return codes, [f"{c:.15g}" if isinstance(c, float) else str(c) for c in classes]
 
 
+def missing_rows(view: Any, name: str) -> np.ndarray:
+    """Which rows of a matrix are all NaN."""
+    as_is = isinstance(view, np.ndarray) and view.dtype.kind in "biu" and view.size
+    return np.zeros(len(view), dtype=bool) if as_is else _row_flags(_as_matrix(view, name))[0]
+
+
 def row_chunks(n_rows: int, width: int) -> Iterator[slice]:
     """Slices of rows small enough that temporary copies stay small."""
     step = max(1, _CELLS_PER_CHUNK // max(width, 1))
@@ -168,6 +180,9 @@ def _as_matrix(view: Any, name: str) -> View:
         raise InputError(f"View {name!r} is not a table of numbers: {error}.") from error
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise InputError(f"View {name!r} must be samples x features, not of shape {matrix.shape}.")
+    if not isinstance(matrix, np.ndarray) and not matrix.has_canonical_format:
+        matrix = matrix.copy()  # so that equal matrices have equal fingerprints
+        matrix.sum_duplicates()
     return matrix
 
 
@@ -183,9 +198,18 @@ def _unique_names(names: Any, expected: int, what: str) -> list[str]:
     if len(texts) != expected:
         raise InputError(f"Expected {expected:,} {what}; got {len(texts):,}.")
     if len(set(texts)) < expected:
-        repeated = [name for name, count in Counter(texts).items() if count > 1]
-        raise InputError(f"Duplicate {what}: {name_some(repeated)}.")
+        raise InputError(f"Duplicate {what}: {name_some(repeated(texts))}.")
     return texts
+
+
+def _feature_names(given: Any, views: list[View]) -> list[list[str] | None]:
+    lists = [None if n is None else [str(name) for name in n] for n in given or [None] * len(views)]
+    if len(lists) != len(views) or any(
+        names is not None and len(names) != view.shape[1]
+        for names, view in zip(lists, views, strict=True)
+    ):
+        raise InputError("feature_names needs, for each view, None or one name a column.")
+    return lists
 
 
 def _as_labels(labels: Any, n_samples: int) -> np.ndarray:

@@ -1,0 +1,35 @@
+"""Guarded access to HDF5 files, for MATLAB 7.3 and MuData."""
+
+from typing import Any
+
+import h5py
+import numpy as np
+from scipy import sparse
+
+from mvcore.errors import InputError
+from mvcore.io.limits import Budget
+
+
+def member(group: h5py.Group, key: str) -> Any:
+    """``group[key]``, unless that would follow a link, which may lead to another file."""
+    if not isinstance(group.get(key, getlink=True), h5py.HardLink):
+        raise InputError(f"The file lacks {key!r} in {group.name!r}, or holds only a link to it.")
+    return group[key]
+
+
+def read_array(dataset: h5py.Dataset, budget: Budget, name: str) -> np.ndarray:
+    if dataset.external or dataset.is_virtual:
+        raise InputError(f"{name!r} keeps the values of {dataset.name!r} in another file.")
+    budget.spend_array(dataset.shape, name)
+    budget.spend("unpacked_bytes", dataset.nbytes, name)
+    if dataset.nbytes > 2**20 and not dataset.id.get_storage_size():
+        raise InputError(f"{name!r} declares {dataset.name!r} but holds no values for it.")
+    return np.asarray(dataset.asstr()[()] if h5py.check_string_dtype(dataset.dtype) else dataset)
+
+
+def checked_sparse(matrix: Any) -> Any:
+    """SciPy trusts a sparse matrix's indices, and crashes on damaged ones."""
+    matrix.check_format(full_check=True)
+    if (np.diff(matrix.indptr) < 0).any():
+        raise ValueError("a sparse matrix has damaged indices")
+    return sparse.csr_array(matrix)

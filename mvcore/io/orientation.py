@@ -1,0 +1,248 @@
+"""Are the samples in rows or in columns, and which column holds their IDs?"""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mvcore.errors import InputError, name_some
+from mvcore.io.options import Options
+from mvcore.tables import roles
+from mvcore.tables.block import Block, with_ids
+from mvcore.tables.numbers import NUMBER, TEXT
+from mvcore.tables.roles import IdColumn
+from mvcore.tables.table import Table
+
+_SAMPLE_PREFIX = re.compile(r"(s|p|id|cell|sample|patient|subject|obs)\W?_?", re.I)
+_SHARED_ENOUGH = 0.3
+
+
+@dataclass(frozen=True)
+class Upright:
+    """A table with samples in rows. ``spare_ids`` are further columns that name the samples."""
+
+    table: Table
+    ids: list[str] | None
+    id_place: int | None = None
+    spare_ids: tuple[int, ...] = ()
+    transposed: bool = False
+
+
+def stand_upright(
+    tables: list[Table], in_rows: list[bool], options: Options, features: Collection[str] = ()
+) -> list[Upright]:
+    """Orient the tables by the IDs that they share. ``in_rows`` marks those known to be upright."""
+    candidates = [_candidates(table, options, features) for table in tables]
+    axes = [
+        _axes(table, columns, options.of("orientation", table.name) or ("rows" if known else None))
+        for table, columns, known in zip(tables, candidates, in_rows, strict=True)
+    ]
+    sides = _sides(tables, axes)
+    others = [
+        set().union(*(axes[u][side] for u, side in enumerate(sides) if u != t))
+        for t in range(len(tables))
+    ]
+    return [
+        _turned(table, options) if side == "columns" else _kept(table, columns, known)
+        for table, side, columns, known in zip(tables, sides, candidates, others, strict=True)
+    ]
+
+
+def _candidates(table: Table, options: Options, features: Collection[str]) -> list[IdColumn]:
+    asked = options.of("id_column", table.name)
+    found = roles.id_columns(table, features)
+    if asked is False:
+        return [
+            replace(c, rank=roles.IF_SHARED + 1, values=[])
+            for c in found
+            if c.rank < roles.IF_SHARED
+        ]
+    if asked is None:
+        return found
+    if (place := table.find(asked)) is None:
+        raise InputError(
+            f"{table.name!r} has no column {asked!r}; it has {name_some(table.column_names)}. "
+            "id_column also takes one name a table: {table: column}."
+        )
+    spare = [replace(c, values=[]) for c in found if c.place != place and c.rank < roles.IF_SHARED]
+    return [IdColumn(place, roles.NAMED, table.column(place)), *spare]
+
+
+def _axes(table: Table, columns: list[IdColumn], side: str | None) -> dict[str, set[str]]:
+    """The names along each side on which the samples may lie."""
+    header = (table.header or [])[1 if columns and columns[0].place == 0 else 0 :]
+    if _is_numbering(header) and not roles.names_features(table.column_names[0]):
+        header = []
+    axes = {
+        "rows": set().union(*(column.keys for column in columns)),
+        "columns": set(header) - {""},
+    }
+    return axes if side is None else {side: axes[side]}
+
+
+def _is_numbering(names: list[str]) -> bool:
+    """V1, V2, ... or 0, 1, ...: names that many tables share without sharing anything."""
+    match = re.fullmatch(r"(\D*)(0*[01])", names[0]) if names else None
+    return bool(
+        match
+        and not _SAMPLE_PREFIX.fullmatch(match[1])
+        and all(
+            name == f"{match[1]}{i:0{len(match[2])}}"
+            for i, name in enumerate(names[:50], int(match[2]))
+        )
+    )
+
+
+def _share(a: set[str], b: set[str]) -> float:
+    common = len(a & b)
+    return common and common / min(len(a), len(b))
+
+
+def _grow(axes: list[dict[str, set[str]]], start: str) -> tuple[list[str], float]:
+    """Link the tables in turn to a side of the first. Return the sides and the weakest link."""
+    sides, known, weakest = {0: start}, set(axes[0][start]), 1.0
+    while links := [
+        (_share(names, known), side == "rows", t, side)
+        for t, both in enumerate(axes)
+        for side, names in both.items()
+        if t not in sides
+    ]:
+        share, _, t, side = max(links)
+        if side == "columns" and share < _SHARED_ENOUGH and "rows" in axes[t]:
+            side, share = "rows", _share(axes[t]["rows"], known)
+        sides[t], weakest = side, min(weakest, share)
+        known |= axes[t][side]
+    return [sides[t] for t in range(len(axes))], weakest
+
+
+def _sides(tables: list[Table], axes: list[dict[str, set[str]]]) -> list[str]:
+    plain = [next(iter(both)) for both in axes]
+    if len(tables) == 1 and len(axes[0]) == 2 and roles.names_features(tables[0].column_names[0]):
+        return ["columns"]
+    if len(tables) < 2:
+        return plain
+    if not any(both.get("rows") for both in axes) and len({t.n_rows for t in tables}) == 1:
+        return plain
+    grown = {start: _grow(axes, start) for start in axes[0]}
+    if len(grown) == 1:
+        return next(iter(grown.values()))[0]
+    (by_rows, row_link), (by_columns, column_link) = grown["rows"], grown["columns"]
+    if column_link < _SHARED_ENOUGH:
+        return by_rows
+    corners = [table.column_names[0] for table in tables]
+    if any(map(roles.names_features, corners)):
+        return by_columns
+    named = any(c.rank == roles.NAMED for table in tables for c in roles.id_columns(table))
+    if row_link and (named or len(axes[0]["columns"]) < 5):
+        return by_rows
+    if row_link:
+        raise InputError(
+            f"{name_some([table.name for table in tables])} share both row names and column names. "
+            'Say where the samples are with orientation="rows" or orientation="columns".'
+        )
+    # Two cohorts with the same measurements also share their column names and nothing else.
+    cohorts = named and all(table.header == tables[0].header for table in tables)
+    return by_rows if cohorts or len(axes[0]["columns"]) < 3 else by_columns
+
+
+def _kept(table: Table, columns: list[IdColumn], elsewhere: set[str]) -> Upright:
+    """Pick the ID column: one that other tables share, else the likeliest by its own look."""
+
+    def merit(column: IdColumn) -> tuple[bool, float, int]:
+        share = _share(column.keys, elsewhere)
+        unique = len(column.keys) == sum(map(bool, column.values))
+        shared = (
+            share > 0
+            and column.rank != roles.ROW_NUMBERS
+            and (unique or column.rank == roles.NAMED)
+        )
+        return shared, -column.rank, -column.place
+
+    def plausible(column: IdColumn) -> bool:
+        if column.rank != roles.IF_SHARED:
+            return bool(column.values)
+        enough = len(column.keys) >= max(3, table.n_rows / 4)
+        return enough and _share(column.keys, elsewhere) > 0.5
+
+    best = max(filter(plausible, columns), key=merit, default=None)
+    spare = tuple(c.place for c in columns if c.rank != roles.IF_SHARED and c is not best)
+    place = None if best is None else best.place
+    return Upright(*with_ids(table, place), place, spare)
+
+
+def _turned(table: Table, options: Options) -> Upright:
+    """The table with its columns as samples, and its first column of names as the header."""
+    table = table.take(table.filled_rows)
+    mostly_text = (table.kinds == TEXT).sum(axis=0) > (table.kinds == NUMBER).sum(axis=0)
+    named = [c.place for c in roles.id_columns(table) if c.place == 0 and c.rank < roles.IF_SHARED]
+    n_notes = max(int(np.argmin(mostly_text)), len(named), int(mostly_text[0]))
+    body = table.take(columns=slice(n_notes, None))
+    if not body.n_columns:
+        raise InputError(f"{table.name!r} has no column of values, so they cannot be samples.")
+    if body.header and "" in body.header:
+        raise InputError(f"A sample in the columns of {table.name!r} has no ID.")
+    turned = Table(
+        table.name,
+        body.numbers.T,
+        body.kinds.T,
+        lambda rows, columns: body.spell(columns, rows),
+        table.column(0) if n_notes else None,
+        notes=table.notes,
+    )
+    by_position = options.of("id_column", table.name) is False
+    return Upright(turned, None if by_position else body.header, transposed=True)
+
+
+def line_up(
+    blocks: list[Block], lengths: list[int], options: Options, either_way: Collection[str]
+) -> list[Block]:
+    """Orient matrices that have no names, by the one length that all have and labels confirm."""
+    free = [b for b in blocks if b.ids is None and b.features is None and not b.transposed]
+    free = [b for b in free if options.of("orientation", b.name) is None]
+    if not free or any(block.ids is not None for block in blocks):
+        return blocks
+    loose = {block.name for block in free}
+    common = set.intersection(
+        *({*b.matrix.shape} if b.name in loose else {b.n_rows} for b in blocks)
+    )
+    confirmed = common.intersection(lengths)
+    common = confirmed or common
+    undecided = all(block.name in either_way for block in blocks)
+    if len(common) > 1 and undecided:
+        gaps = [_gaps_in_columns(block.matrix) for block in blocks]
+        if (True in gaps) == (False in gaps):
+            raise InputError(
+                f"Every view is {blocks[0].n_rows:,} x {blocks[0].matrix.shape[1]:,}, and no "
+                'labels show which side the samples are on. Use orientation="rows" or "columns".'
+            )
+        common = {blocks[0].matrix.shape[True in gaps]}
+    if len(common) != 1:
+        return blocks
+    (n_samples,) = common
+    turn = {b.name for b in free if b.n_rows != n_samples}
+    square = [b for b in free if b.matrix.shape == (n_samples, n_samples)]
+    if len(turn) == len(blocks) and not (confirmed or undecided):
+        return blocks  # more likely a table that has lost rows; the join says so
+    all_others = bool(turn) and len(turn) + len(square) == len(blocks)
+    for block in square:
+        gaps_in_columns = _gaps_in_columns(block.matrix)
+        if all_others if gaps_in_columns is None else gaps_in_columns:
+            turn.add(block.name)
+    return [transposed(block) if block.name in turn else block for block in blocks]
+
+
+def transposed(block: Block) -> Block:
+    matrix = (
+        block.matrix if block.blank is None or not block.blank.any() else block.matrix[~block.blank]
+    )
+    return replace(block, matrix=matrix.T, blank=None, sources=None, transposed=True)
+
+
+def _gaps_in_columns(matrix: object) -> bool | None:
+    """Whole NaN columns mark missing samples, as do whole NaN rows. None if neither tells."""
+    if not isinstance(matrix, np.ndarray):
+        return None
+    gaps = np.isnan(matrix)
+    in_columns, in_rows = gaps.all(axis=0).any(), gaps.all(axis=1).any()
+    return None if in_columns == in_rows else bool(in_columns)

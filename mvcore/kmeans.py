@@ -16,6 +16,17 @@ def kmeans(
     return labels[best].numpy(), centres[best].numpy()
 
 
+def kmeans_from(
+    points: np.ndarray, labels: np.ndarray, n_clusters: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Labels and centres of k-means started from the partition ``labels``, in its numbering."""
+    batch = torch.as_tensor(points, dtype=torch.float32)[None]
+    present = torch.ones(batch.shape[:2], dtype=torch.bool)
+    start = group_means(batch, torch.as_tensor(labels), present, n_clusters)[0]
+    moved, centres = lloyd(batch, start, present)
+    return moved[0].numpy(), centres[0].numpy()
+
+
 def seed_centres(
     points: Tensor, present: Tensor, n_clusters: int, rng: np.random.Generator
 ) -> Tensor:
@@ -39,18 +50,19 @@ def seed_centres(
 
 
 def lloyd(
-    points: Tensor, centres: Tensor, present: Tensor, max_iter: int = 50
+    points: Tensor, centres: Tensor, present: Tensor, max_iter: int = 50, tolerance: float = 0.0
 ) -> tuple[Tensor, Tensor]:
     """Lloyd's iterations on (batch, n, d) points, of which only those ``present`` count.
 
-    Returns labels (batch, n) and centres (batch, k, d). An empty cluster keeps its centre.
+    Returns labels (batch, n) and centres (batch, k, d). An empty cluster keeps its centre. It stops
+    once an iteration moves at most the share ``tolerance`` of the points.
     """
     labels = assign(points, centres)
     for _ in range(max_iter):
         means, counts = group_means(points, labels, present, centres.shape[1])
         centres = torch.where(counts[..., None] > 0, means, centres)
         previous, labels = labels, assign(points, centres)
-        if torch.equal(previous, labels):
+        if ((previous != labels) & present).sum() <= tolerance * present.sum():
             break
     return labels, centres
 

@@ -71,16 +71,17 @@ class Preprocessor:
             self.maps.append(view_map)
         return self
 
-    def transform(self, data: MultiViewData) -> list[np.ndarray]:
-        """A float32 matrix a view, with zero rows where the view is missing."""
+    def transform(self, data: MultiViewData, rows: np.ndarray | None = None) -> list[np.ndarray]:
+        """A float32 matrix a view for ``rows`` (default: all), zero where the view is missing."""
+        rows = np.arange(data.n_samples) if rows is None else rows
         features = []
-        for view, seen, view_map in zip(data.views, data.observed.T, self.maps, strict=True):
+        for view, seen, view_map in zip(data.views, data.observed[rows].T, self.maps, strict=True):
             width = view.shape[1] if view_map.axes is None else view_map.axes.shape[1]
-            result = np.zeros((len(seen), width), dtype=np.float32)
-            rows = np.flatnonzero(seen)
+            result = np.zeros((len(rows), width), dtype=np.float32)
+            places = np.flatnonzero(seen)
             stays_sparse = view_map.idf is not None and sparse.issparse(view)
-            for chunk in row_chunks(len(rows), width if stays_sparse else view.shape[1]):
-                result[rows[chunk]] = view_map(view[rows[chunk]])
+            for chunk in row_chunks(len(places), width if stays_sparse else view.shape[1]):
+                result[places[chunk]] = view_map(view[rows[places[chunk]]])
             features.append(result)
         return features
 

@@ -1,0 +1,98 @@
+"""From raw views to embeddings: preprocessing, the encoders and the scaling of their codes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from mvcore.cpspan.autoencoders import Layers, encode
+from mvcore.data import MultiViewData, row_chunks
+from mvcore.mixture import stack_views
+from mvcore.preprocess import Preprocessor
+
+# Unit length would flatten so few dimensions to a circle or a sphere.
+_MOST_DIMENSIONS_WITH_LENGTH = 3
+
+
+@dataclass(frozen=True)
+class LatentMap:
+    """Centres and scales each view's codes, so that no loss can be met by shifting or shrinking."""
+
+    offset: Tensor  # (V, 1, d)
+    gain: Tensor | None  # (V, 1, 1); None scales each embedding to unit length
+
+    @classmethod
+    def fit(cls, codes: Tensor, present: Tensor, normalized: bool) -> "LatentMap":
+        if not normalized:
+            return cls(torch.zeros_like(codes[:, :1]), torch.ones_like(codes[:, :1, :1]))
+        counts = present.sum(dim=1).clamp(min=1)[:, None, None]
+        offset = codes.sum(dim=1, keepdim=True) / counts
+        if codes.shape[2] > _MOST_DIMENSIONS_WITH_LENGTH:
+            return cls(offset, None)
+        scatter = ((codes - offset) * present[..., None]).square().sum(dim=(1, 2), keepdim=True)
+        return cls(offset, (scatter / counts + 1e-8).rsqrt())
+
+    def __call__(self, codes: Tensor, present: Tensor) -> Tensor:
+        centred = (codes - self.offset) * present[..., None]
+        return normalize(centred, dim=2, eps=1e-4) if self.gain is None else centred * self.gain
+
+
+@dataclass(frozen=True)
+class Embedder:
+    preprocessor: Preprocessor
+    input_gain: Tensor  # (V, 1, width); zero in the padding of narrower views
+    encoder: Layers
+    latent_map: LatentMap
+
+    def __call__(self, data: MultiViewData, rows: np.ndarray) -> np.ndarray:
+        """Embeddings (V, len(rows), d), zero where a view is missing."""
+        chunks = row_chunks(len(rows), self.input_gain.numel())
+        return np.hstack([self.embed(*self.inputs(data, rows[chunk])) for chunk in chunks])
+
+    def inputs(self, data: MultiViewData, rows: np.ndarray | None = None) -> tuple[Tensor, Tensor]:
+        device = self.input_gain.device
+        observed = data.observed if rows is None else data.observed[rows]
+        x = stack_views(self.preprocessor.transform(data, rows)).to(device) * self.input_gain
+        return x, torch.as_tensor(observed.T.copy(), device=device)
+
+    def embed(self, x: Tensor, present: Tensor) -> np.ndarray:
+        return self.latent_map(encode(self.encoder, x, present), present).cpu().numpy()
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        tensors = {
+            "input_gain": self.input_gain,
+            "latent_offset": self.latent_map.offset,
+            "latent_gain": self.latent_map.gain,
+            **{f"weight_{i}": weight for i, weight in enumerate(self.encoder.weights)},
+            **{f"bias_{i}": bias for i, bias in enumerate(self.encoder.biases)},
+        }
+        arrays = {name: x.numpy(force=True) for name, x in tensors.items() if x is not None}
+        return arrays | self.preprocessor.to_arrays()
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray], n_layers: int) -> "Embedder":
+        def tensor(name: str) -> Tensor:
+            return torch.tensor(arrays[name], dtype=torch.float32)
+
+        return cls(
+            Preprocessor.from_arrays(arrays, len(arrays["input_gain"])),
+            tensor("input_gain"),
+            Layers(
+                *([tensor(f"{kind}_{i}") for i in range(n_layers)] for kind in ("weight", "bias"))
+            ),
+            LatentMap(
+                tensor("latent_offset"), tensor("latent_gain") if "latent_gain" in arrays else None
+            ),
+        )
+
+
+def half_whitening(x: Tensor, present: Tensor, own_columns: Tensor) -> Tensor:
+    """Gains that even out principal components by half, leaving a mean variance of 1.
+
+    Faint components stay within the encoders' reach without noise outweighing strong ones.
+    """
+    spread = (x.square().sum(dim=1, keepdim=True) / present.sum(dim=1)[:, None, None]).sqrt()
+    mean_spread = spread.sum(dim=2, keepdim=True) / own_columns.sum(dim=2, keepdim=True)
+    return torch.where(spread > 0, (spread * mean_spread).rsqrt(), 0)

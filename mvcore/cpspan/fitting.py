@@ -1,0 +1,184 @@
+"""One fit from start to end: choose the rows, train, impute, cluster, and make the frames."""
+
+from collections.abc import Iterator, MutableMapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import torch
+
+from mvcore.cpspan.embedder import Embedder
+from mvcore.cpspan.frames import Frame, Stage
+from mvcore.cpspan.model import Model, Result
+from mvcore.cpspan.prototypes import prototype_gap
+from mvcore.cpspan.schema import Schema
+from mvcore.cpspan.settings import Settings
+from mvcore.cpspan.training import Training
+from mvcore.data import MultiViewData
+from mvcore.errors import InputError
+from mvcore.kmeans import kmeans, kmeans_from
+from mvcore.metrics import match_clusters
+from mvcore.sampling import distinct_rows, landmark_rows, make_rng
+
+_ROWS_IN_A_FRAME = 2_000
+_FRAMES_IN_A_STAGE = 25
+# Bounding the donors keeps imputation linear in the number of samples.
+_MOST_DONORS = 10_000
+
+
+class Fit:
+    def __init__(
+        self,
+        data: MultiViewData,
+        settings: Settings,
+        random_state: Any,
+        checkpoints: MutableMapping[str, Any] | None,
+    ) -> None:
+        data.require_linked_views()
+        self.data = data
+        self.schema = Schema.of(data)
+        self.settings = replace(settings, device=_usable_device(settings.device))
+        self.random_state = random_state
+        self.checkpoints = checkpoints if isinstance(random_state, Integral) else None
+        rng = make_rng(random_state)
+        self.distinct, self.position = distinct_rows(data, rng)
+        if settings.n_clusters > len(self.distinct):
+            raise InputError(
+                f"k = {settings.n_clusters} is more than the {len(self.distinct):,} distinct "
+                "samples in the data."
+            )
+        most = settings.max_samples or data.n_samples
+        self.rows = landmark_rows(self.distinct, data.observed, most)
+        if (training := self._recall("start")) is None:
+            training = Training.start(data.subset(self.rows), self.settings, rng)
+            self._remember("start", training)
+        self.training = training
+
+    @property
+    def embedder(self) -> Embedder:
+        return self.training.embedder()
+
+    def train(self, record: bool) -> Iterator[Frame]:
+        """Run both stages. Recording skips neither, since a replay needs their frames."""
+        stages: list[Stage] = ["pretrain", "align"]
+        if record:
+            yield self._frame("pretrain")
+        elif (aligned := self._recall("align")) is not None:
+            self.training, stages = aligned, []
+        elif (pretrained := self._recall("pretrain")) is not None:
+            self.training, stages = pretrained, ["align"]
+        for stage in stages:
+            aligning = stage == "align"
+            n_epochs = self.settings.align_epochs if aligning else self.settings.pretrain_epochs
+            stride = -(-n_epochs // _FRAMES_IN_A_STAGE)
+            for done, _ in enumerate(self.training.run(aligning), start=1):
+                if record and (done % stride == 0 or done == n_epochs):
+                    yield self._frame(stage)
+            self._remember(stage, self.training)
+
+    def finish(self) -> Result:
+        """Impute, concatenate and run k-means (section 3.4); then assign every sample."""
+        training, snapshot = self.training, self.training.snapshot()
+        embeddings = snapshot.embeddings.cpu().numpy()
+        observed = self.data.observed[self.rows]
+        pool = landmark_rows(np.arange(len(self.rows)), observed, _MOST_DONORS)
+        model = Model(
+            self.schema,
+            self.embedder,
+            embeddings[:, pool],
+            observed[pool],
+            training.view_weights,
+            self.settings.n_donors,
+            self.settings.donor_rank,
+        )
+        filled, donors = model.impute(embeddings, observed)
+        model = model.with_centres(*self._cluster(model.join(filled)))
+
+        others = np.setdiff1d(self.distinct, self.rows, assume_unique=True)
+        if len(others):
+            more_filled, more_donors = model.complete(self.data, others)
+            filled, donors = np.hstack([filled, more_filled]), np.vstack([donors, more_donors])
+        place = np.empty(self.data.n_samples, dtype=int)
+        place[np.concatenate([self.rows, others])] = np.arange(len(self.distinct))
+        place = place[self.distinct[self.position]]
+        labels, confidence = model.assign(model.join(filled))
+        prototypes = snapshot.prototypes.matched.cpu().numpy()
+        return Result(
+            model,
+            labels[place],
+            confidence[place],
+            filled[:, place],
+            np.where(donors >= 0, self.rows[pool].astype(np.int32)[donors], -1)[place],
+            prototypes,
+            prototype_gap(prototypes),
+            training.losses(),
+        )
+
+    def last_frame(self, result: Result) -> Frame:
+        frame = self._frame("done")
+        return replace(
+            frame,
+            embeddings=result.view_embeddings[:, frame.rows],
+            labels=result.labels[frame.rows],
+        )
+
+    def _cluster(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """k-means, numbered like the prototypes. Returns the points, labels and centres."""
+        k, groups = self.settings.n_clusters, self.training.groups
+        if groups is not None:
+            labels, centres = kmeans_from(points, groups.cpu().numpy(), k)
+            if len(np.unique(labels)) == k:
+                return points, labels, centres
+        labels, centres = kmeans(points, k, self.training.rng)
+        everyone = np.arange(k)
+        by_prototype = np.append(self._nearest_prototypes(len(points)), everyone)
+        numbers = match_clusters(by_prototype, np.append(labels, everyone))[-k:]
+        return points, numbers[labels], centres[np.argsort(numbers)]
+
+    def _nearest_prototypes(self, n_rows: int) -> np.ndarray:
+        """Each sample's nearest set of matched prototypes, over the views that it has."""
+        snapshot = self.training.snapshot()
+        weights = torch.as_tensor(self.training.view_weights).to(snapshot.embeddings)
+        weights = self.training.present[:, :n_rows] * weights[:, None]
+        distances = torch.cdist(snapshot.embeddings[:, :n_rows], snapshot.prototypes.matched)
+        return (distances.square() * weights[..., None]).sum(dim=0).min(dim=1).indices.cpu().numpy()
+
+    def _frame(self, stage: Stage) -> Frame:
+        snapshot = self.training.snapshot()
+        shown = slice(_ROWS_IN_A_FRAME)
+        present = self.training.present[:, shown]
+        prototypes = snapshot.prototypes.matched.cpu().numpy()
+        return Frame(
+            stage,
+            self.training.epoch,
+            self.settings.pretrain_epochs + self.settings.align_epochs,
+            self.training.losses(),
+            self.rows[shown].copy(),
+            snapshot.embeddings[:, shown].where(present[..., None], torch.nan).cpu().numpy(),
+            prototypes,
+            snapshot.prototypes.matched_members[:, shown].where(present, -1).cpu().numpy(),
+            snapshot.prototypes.order.cpu().numpy().copy(),
+            self._nearest_prototypes(_ROWS_IN_A_FRAME),
+            prototype_gap(prototypes),
+        )
+
+    def _key(self, stage: str) -> str:
+        return f"{stage} {self.data.fingerprint} {self.random_state} {self.settings.up_to(stage)}"
+
+    def _recall(self, stage: str) -> Training | None:
+        found = None if self.checkpoints is None else self.checkpoints.get(self._key(stage))
+        return None if found is None else found.branch(self.settings)
+
+    def _remember(self, stage: str, training: Training) -> None:
+        if self.checkpoints is not None:
+            self.checkpoints[self._key(stage)] = training.branch(self.settings)
+
+
+def _usable_device(name: str) -> str:
+    if name == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    usable = ["cpu", *(f"cuda:{i}" for i in range(torch.cuda.device_count()))]
+    if name not in usable and f"{name}:0" not in usable:
+        raise InputError(f"The device {name!r} is not available. Use 'auto' or one of {usable}.")
+    return name

@@ -1,0 +1,116 @@
+"""A fitted model, what it found, and both as plain arrays."""
+
+import json
+from dataclasses import asdict, astuple, dataclass, field, replace
+
+import numpy as np
+import torch
+
+from mvcore.cpspan.embedder import Embedder
+from mvcore.cpspan.frames import Losses
+from mvcore.cpspan.imputation import impute
+from mvcore.cpspan.schema import Schema
+from mvcore.cpspan.settings import Settings
+from mvcore.data import MultiViewData, row_chunks
+from mvcore.neighbors import join_views
+
+
+@dataclass(frozen=True)
+class Model:
+    """All that is needed to place new samples."""
+
+    schema: Schema
+    embedder: Embedder
+    pool: np.ndarray  # (V, m, d) embeddings of the samples that can be donors
+    pool_observed: np.ndarray  # (m, V)
+    view_weights: np.ndarray
+    n_donors: int
+    donor_rank: int
+    centres: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # (k, V * d)
+    temperature: float = 1.0
+
+    def with_centres(self, points: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> "Model":
+        """Adopt a k-means result. Its mean squared error sets how fast confidence falls off."""
+        error = np.square(points - centres[labels]).sum(axis=1).mean()
+        return replace(self, centres=centres, temperature=max(float(error) / 2, 1e-12))
+
+    def complete(
+        self, data: MultiViewData, rows: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Embed and impute. Returns (V, n, d) embeddings, and donors as positions in the pool."""
+        rows = np.arange(data.n_samples) if rows is None else rows
+        return self.impute(self.embedder(data, rows), data.observed[rows])
+
+    def impute(self, embeddings: np.ndarray, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return impute(
+            embeddings,
+            observed,
+            self.pool,
+            self.pool_observed,
+            self.view_weights,
+            n_donors=self.n_donors,
+            donor_rank=self.donor_rank,
+            device=self.embedder.input_gain.device,
+        )
+
+    def join(self, embeddings: np.ndarray) -> np.ndarray:
+        return join_views(embeddings, self.view_weights)
+
+    def shares(self, points: np.ndarray) -> np.ndarray:
+        """A softmax of the negative squared distances to the centres, (n, k)."""
+        distances = torch.cdist(torch.tensor(points).double(), torch.tensor(self.centres).double())
+        return (-distances.square() / self.temperature).softmax(dim=1).numpy()
+
+    def assign(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's cluster and that cluster's share."""
+        labels, confidence = np.empty(len(points), dtype=np.int64), np.empty(len(points))
+        for rows in row_chunks(len(points), max(self.centres.shape)):
+            shares = self.shares(points[rows])
+            labels[rows], confidence[rows] = shares.argmax(axis=1), shares.max(axis=1)
+        return labels, confidence
+
+
+@dataclass(frozen=True)
+class Result:
+    model: Model
+    labels: np.ndarray
+    confidence: np.ndarray
+    view_embeddings: np.ndarray
+    donors: np.ndarray
+    prototypes: np.ndarray
+    gap: float
+    losses: Losses
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """These names are part of the saved-run format."""
+        schema = json.dumps(asdict(self.model.schema)).encode()
+        return {
+            **self.model.embedder.to_arrays(),
+            **{name: np.asarray(getattr(self.model, name)) for name in _MODEL_ARRAYS},
+            **{name: getattr(self, name) for name in _RESULT_ARRAYS},
+            "schema": np.frombuffer(schema, dtype=np.uint8),
+            "temperature": np.array(self.model.temperature),
+            "gap": np.array(self.gap),
+            "losses": np.array(astuple(self.losses)),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray], settings: Settings) -> "Result":
+        model = Model(
+            Schema(**json.loads(arrays["schema"].tobytes())),
+            Embedder.from_arrays(arrays, n_layers=len(settings.hidden_sizes) + 1),
+            n_donors=settings.n_donors,
+            donor_rank=settings.donor_rank,
+            temperature=float(arrays["temperature"]),
+            **{name: arrays[name] for name in _MODEL_ARRAYS},
+        )
+        return cls(
+            model,
+            gap=float(arrays["gap"]),
+            losses=Losses(*map(float, arrays["losses"])),
+            **{name: arrays[name] for name in _RESULT_ARRAYS},
+        )
+
+
+_MODEL_ARRAYS = ("pool", "pool_observed", "view_weights", "centres")
+_RESULT_ARRAYS = ("labels", "confidence", "view_embeddings", "donors", "prototypes")

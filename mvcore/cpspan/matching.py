@@ -27,36 +27,34 @@ def project(cost: Tensor) -> Tensor:
     return deque(projection_steps(cost), maxlen=1)[0][1]
 
 
-def projection_steps(
-    cost: Any, n_descents: int = 30, n_cycles: int = 10
-) -> Iterator[tuple[str, Tensor]]:
+def projection_steps(cost: Any, max_cycles: int = 1_000) -> Iterator[tuple[str, Tensor]]:
     """Yield the name of each step and the matrix after it.
 
-    Each descent is a step down the cost, followed by cycles of Dykstra's alternating projections
-    onto the three constraints of Eq. 7.
+    Each cycle steps down the cost and projects onto the three constraints of Eq. 7 in turn. What
+    Eq. 9 clips is remembered and fed back (Douglas-Rachford splitting): plain alternation would
+    settle on a matrix that is feasible but not the cheapest.
     """
     cost = torch.as_tensor(cost)
-    k = cost.shape[-1]
     # Constants in a row or column change no matching, and would only distort the step size.
     slope = cost - cost.mean(dim=-1, keepdim=True)
     slope = slope - slope.mean(dim=-2, keepdim=True)
     slope = slope / slope.square().mean(dim=(-2, -1), keepdim=True).clamp(min=1e-24).sqrt()
-    matching = torch.full_like(cost, 1 / k)
+    matching = torch.full_like(cost, 1 / cost.shape[-1])
     clipped = torch.zeros_like(cost)
     yield "start", matching
-    for step in np.geomspace(0.3 / k, 3, n_descents):
-        matching = matching - step * slope
+    for _ in range(max_cycles):
+        before = matching
+        matching = matching - slope - clipped
         yield "descent", matching
-        for _ in range(n_cycles):
-            matching = unit_row_sums(matching)
-            yield "Eq. 10", matching
-            matching = unit_column_sums(matching)
-            yield "Eq. 11", matching
-            # Dykstra's correction gives back what was clipped; the two affine sets need none.
-            corrected = matching + clipped
-            matching = corrected.relu()
-            clipped = corrected - matching
-            yield "Eq. 9", matching
+        matching = unit_row_sums(matching)
+        yield "Eq. 10", matching
+        balanced = unit_column_sums(matching)
+        yield "Eq. 11", balanced
+        matching = (balanced + clipped).relu()
+        clipped = clipped + balanced - matching
+        yield "Eq. 9", matching
+        if ((matching - before).abs() + (matching - balanced).abs()).max() < 1e-4:
+            return
 
 
 def unit_row_sums(matching: Tensor) -> Tensor:

@@ -31,7 +31,7 @@ class _Problem:
 def _kmeans(points: np.ndarray, problem: _Problem) -> np.ndarray:
     from mvcore.kmeans import kmeans
 
-    return kmeans(points, problem.k, problem.rng)[0]
+    return kmeans(points, problem.k, problem.rng, n_init=10)[0]
 
 
 def _single_views(problem: _Problem) -> list[np.ndarray]:

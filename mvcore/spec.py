@@ -5,6 +5,7 @@ This module imports no numerical library, so that `mvcore --help` can be built f
 
 import dataclasses
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,11 +45,10 @@ class Setting:
 
     def parse(self, text: str) -> Any:
         """Read a value from a URL or a command line."""
-        word = text.strip().lower()
-        try:
-            value = self.kind(word)
-        except ValueError:
-            value = word[:40]
+        # No valid value is longer, and a refusal quotes the text.
+        value = text.strip().lower()[:40]
+        with suppress(ValueError):
+            value = self.kind(value) if len(value) < 40 else value
         return self.check(value)
 
     def parse_list(self, text: str) -> list[Any]:

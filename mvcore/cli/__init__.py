@@ -32,6 +32,7 @@ Out = Annotated[
         "-o",
         help="The table to write: .csv, .tsv, .xlsx or .parquet. Default: CSV on standard output.",
         metavar="FILE",
+        callback=lambda path: None if str(path) == "-" else path,
     ),
 ]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print only warnings and errors.")]

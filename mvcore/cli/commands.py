@@ -15,7 +15,7 @@ from mvcore.cli.outputs import check_outputs, deliver, deliver_table
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError
 from mvcore.runs import Run, Status, Step, fit_run, full_data, iter_run, load_run, save_run, tables
-from mvcore.runs.files import replacing
+from mvcore.runs.files import is_stream, replacing
 from mvcore.spec import SETTINGS, RunSpec
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def sweep(
     _check_paths(files, reader, out)
     data = _data(request.base_spec(choices), files, reader, quiet)
     cells, points = request.plan(choices, data, experiment, seeds, baselines)
-    on_disk = out if out and (out.is_file() or not out.exists()) else None
+    on_disk = out if out and not is_stream(out) else None
     journal = Journal(f"{on_disk}.journal") if on_disk else None
     outcomes: dict[Cell, Outcome] = {}
     arrivals = iter_sweep(cells, data, finished=journal, jobs=jobs, scheduler=scheduler)

@@ -11,6 +11,7 @@ import pandas as pd
 from mvcore.cli.console import say
 from mvcore.errors import InputError
 from mvcore.runs import tables
+from mvcore.runs.files import is_stream
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
@@ -18,7 +19,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | 
     for path in filter(None, outputs):
         if path.is_dir():
             raise InputError(f"Cannot write {str(path)!r}: it is a folder.")
-        if path.exists() and not path.is_file():
+        if is_stream(path):
             continue
         if role := taken.get(path.resolve()):
             raise InputError(f"Cannot write {str(path)!r}: it is also {role}. Choose another name.")

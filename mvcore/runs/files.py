@@ -9,13 +9,19 @@ from pathlib import Path
 from typing import BinaryIO
 
 
+def is_stream(path: Path) -> bool:
+    """A pipe or a device must be written to, not replaced, even if a shell points it at a file."""
+    return path.as_posix().startswith(("/dev/std", "/dev/fd/")) or (
+        path.exists() and not path.is_file()
+    )
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Write beside ``path``, and take its place only once all is on the disk."""
     target = Path(path)
-    if target.exists() and not target.is_file():
-        # A pipe or a device such as /dev/stdout must be written to, not replaced.
-        with target.open("wb") as file:
+    if is_stream(target):
+        with target.open("ab") as file:
             yield file
         return
     target = target.resolve()

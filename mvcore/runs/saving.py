@@ -12,6 +12,7 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.lib import format as npy
+from scipy import sparse
 
 import mvcore
 from mvcore.cpspan.frames import Frame, Losses
@@ -61,6 +62,7 @@ def load_run(source: PathOrFile, data: Any = None) -> Run:
             }
         run = _rebuild(document, arrays)
         _check_shapes(run)
+        _try_model(run)
     except (InputError, FileNotFoundError, PermissionError, IsADirectoryError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot open the saved run {called}: {reason}") from error
@@ -235,6 +237,15 @@ def _check_shapes(run: Run) -> None:
         raise ValueError("feature names do not match the views")
     if samples.labels is not None and len(samples.labels) != n:
         raise ValueError("labels do not match the samples")
+
+
+def _try_model(run: Run) -> None:
+    """Place a blank sample from each view: weights that do not fit together fail here."""
+    widths = run.samples.widths
+    views = [sparse.csr_array((len(widths), width)) for width in widths]
+    blank = MultiViewData(views, observed=np.eye(len(widths)), view_names=run.samples.view_names)
+    if run.model.predict_proba(blank).shape != (len(widths), run.k):
+        raise ValueError("the model has another number of clusters")
 
 
 def _with_data(run: Run, data: Any) -> Run:

@@ -47,7 +47,7 @@ def _cluster_table(samples: Samples, assigned: np.ndarray, confidence: np.ndarra
 
 
 def embedding(run: Run) -> pd.DataFrame:
-    """A row a sample: every view's embedding, imputed where the view is missing."""
+    """A row a sample: the model's ``embedding_``, imputed where a view is missing."""
     dimensions = range(run.model.prototypes_.shape[2])
     columns = [f"{view}_{j}" for view in run.samples.view_names for j in dimensions]
     return _by_sample(run, run.model.embedding_, columns)

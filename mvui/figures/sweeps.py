@@ -1,0 +1,155 @@
+"""An experiment's scores: curves with their spread over seeds, or a heat map."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from mvcore.baselines import BASELINES
+from mvcore.spec import SETTINGS, spell
+from mvcore.sweeps import Experiment
+from mvcore.sweeps.summary import LOWER_IS_BETTER, Estimate, ranked
+from mvui.figures.colors import color
+from mvui.figures.theme import INK, SEQUENTIAL, new_figure
+
+SCORE_TITLES = {
+    "acc": "ACC",
+    "nmi": "NMI",
+    "f_measure": "F-measure",
+    "ari": "ARI",
+    "silhouette": "Silhouette",
+    "prototype_gap": "Prototype gap",
+}
+
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
+# Colours stretched over a smaller range would make chance look like an effect.
+_LEAST_SPAN = 0.05
+
+
+def experiment_figure(
+    experiment: Experiment,
+    series: Sequence[str],
+    found: Sequence[Estimate],
+    score: str,
+    published: Mapping[str, Sequence[float]],
+) -> go.Figure:
+    """The figure of what has been ``found`` so far. Values sit at 0, 1, 2, ... on their axes."""
+    by_place = {(estimate.series, estimate.x): estimate for estimate in found}
+    rows = [[by_place.get((name, x)) for x in experiment.values] for name in series]
+    if experiment.y is None:
+        figure = _curves(series, rows, score, published)
+    else:
+        figure = _heat_map(rows, ranked(found, score), score)
+        figure.update_yaxes(_axis(experiment.y, series), showgrid=False, fixedrange=True)
+    figure.update_xaxes(_axis(experiment.x, list(map(spell, experiment.values))), showgrid=False)
+    return figure.update_layout(uirevision=f"{experiment.title} {score}")
+
+
+def clicked_place(
+    experiment: Experiment, series: Sequence[str], click: Mapping[str, Any]
+) -> tuple[str, Any] | None:
+    """The series and the x value under a click; None on a published figure."""
+    row, column = round(click["y"]) if experiment.y else click["trace"], round(click["x"])
+    inside = 0 <= row < len(series) and 0 <= column < len(experiment.values)
+    return (series[row], experiment.values[column]) if inside else None
+
+
+def _axis(setting: str, ticks: Sequence[str]) -> dict[str, Any]:
+    return {
+        "title": SETTINGS[setting].label,
+        "tickvals": list(range(len(ticks))),
+        "ticktext": list(ticks),
+        "range": [-0.5, len(ticks) - 0.5],
+    }
+
+
+def _written(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return ""
+    return f"{estimate.mean:.3f}" + (f" ± {estimate.spread:.3f}" if estimate.n_seeds > 1 else "")
+
+
+def _curves(
+    series: Sequence[str],
+    rows: list[list[Estimate | None]],
+    score: str,
+    published: Mapping[str, Sequence[float]],
+) -> go.Figure:
+    baselines = {baseline.title for baseline in BASELINES.values()}
+    measured, printed = [], []
+    for i, (name, row) in enumerate(zip(series, rows, strict=True)):
+        symbol = _SYMBOLS[i % len(_SYMBOLS)]
+        # Side by side, so that error bars do not hide each other.
+        x = [j + 0.03 * (i - (len(series) - 1) / 2) for j in range(len(row))]
+        spreads = [e.spread if e and e.n_seeds > 1 else None for e in row]
+        measured.append(
+            go.Scatter(
+                x=x,
+                y=[e and e.mean for e in row],
+                error_y={"array": spreads, "thickness": 2, "width": 5},
+                name=name,
+                mode="lines+markers",
+                line={"color": color(i), "width": 2 if name in baselines else 3.5},
+                marker={"size": 9 if name in baselines else 12, "symbol": symbol},
+                hovertext=[f"{name}: {_written(e)}" for e in row],
+                hoverinfo="text",
+            )
+        )
+        if name in published:
+            printed.append(
+                go.Scatter(
+                    x=x,
+                    y=published[name],
+                    name=name,
+                    mode="lines+markers",
+                    line={"color": color(i), "width": 1.5, "dash": "dot"},
+                    marker={"size": 9, "symbol": f"{symbol}-open"},
+                    hovertext=[f"{name}, as published: {value:.3f}" for value in published[name]],
+                    hoverinfo="text",
+                    legendgroup="published",
+                    legendgrouptitle={"text": "<br><b>Published in the paper</b>"},
+                )
+            )
+    better = " (lower is better)" if score in LOWER_IS_BETTER else ""
+    return new_figure(
+        [*measured, *printed],
+        yaxis={"title": SCORE_TITLES[score] + better},
+        legend={"title": "<b>Measured here</b>" if printed else None, "groupclick": "toggleitem"},
+        margin={"t": 24},
+    )
+
+
+def _heat_map(rows: list[list[Estimate | None]], ranking: list[Estimate], score: str) -> go.Figure:
+    means = [estimate.mean for estimate in ranking] or [1.0]
+    if score in LOWER_IS_BETTER:
+        limits = min(means), max(*means, min(means) + _LEAST_SPAN)
+    else:
+        limits = min(*means, max(means) - _LEAST_SPAN), max(means)
+
+    def label(estimate: Estimate | None) -> str:
+        leads = estimate and (estimate is ranking[0] or estimate.ties(ranking[0]))
+        return f"<b>{_written(estimate)}</b>" if leads else _written(estimate)
+
+    shape = {"x": list(range(len(rows[0]))), "y": list(range(len(rows))), "xgap": 3, "ygap": 3}
+    cells = go.Heatmap(
+        z=[[estimate and estimate.mean for estimate in row] for row in rows],
+        text=[list(map(label, row)) for row in rows],
+        texttemplate="%{text}",
+        textfont={"color": INK, "size": 16 if len(rows[0]) <= 6 else 11},
+        hoverinfo="text",
+        hoverongaps=False,
+        colorscale=SEQUENTIAL,
+        reversescale=score in LOWER_IS_BETTER,
+        zmin=limits[0],
+        zmax=limits[1],
+        colorbar={"title": SCORE_TITLES[score], "thickness": 14, "outlinewidth": 0},
+        **shape,
+    )
+    to_come = go.Heatmap(
+        z=[[None if estimate else 0 for estimate in row] for row in rows],
+        colorscale=[[end, "rgba(138,147,163,0.1)"] for end in (0, 1)],
+        showscale=False,
+        hoverinfo="skip",
+        **shape,
+    )
+    return new_figure([cells, to_come], xaxis={"fixedrange": True}, margin={"t": 24})

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from mvcore import MultiViewData, baselines, hide_views, sweep
+from mvcore.baselines import BASELINES, baseline_partitions
+from mvcore.metrics import label_scores
+from mvcore.samples import make_mixture
+
+
+@pytest.fixture(scope="module")
+def clear():
+    return make_mixture(300, 4, (8, 8, 8), separation=10, random_state=1)
+
+
+def accuracy(name, data):
+    found = baseline_partitions(name, data, 4, 0)
+    return max(label_scores(data.labels, clusters)["acc"] for clusters in found)
+
+
+def test_filling_from_neighbours_beats_filling_with_means(clear):
+    assert all(accuracy(name, clear) > 0.97 for name in BASELINES)
+    partial = hide_views(clear, 0.9, random_state=0)
+    assert accuracy("knn_fill_spectral", partial) > 0.97
+    assert accuracy("best_single_view", partial) < 0.8
+
+
+def test_samples_beyond_the_landmarks_are_clustered_too(clear, monkeypatch):
+    monkeypatch.setattr(baselines, "_LANDMARKS", 120)
+    assert accuracy("knn_fill_spectral", hide_views(clear, 0.5, random_state=0)) > 0.95
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_neither_labels_nor_row_order_matter(name, data):
+    partial = hide_views(data, 0.5, random_state=0)
+    backwards = MultiViewData([view[::-1] for view in partial.views])
+    first, second = (np.array(baseline_partitions(name, x, 3, 0)) for x in (partial, backwards))
+    np.testing.assert_array_equal(first, second[:, ::-1])
+
+
+def test_baselines_run_once_a_mask(data, quick):
+    table = sweep(data, alpha=[0, 1], missing_rate=0.3, baselines=True, jobs=1, **quick)
+    assert sorted(table["method"]) == sorted(["cpspan", "cpspan", *BASELINES])
+    assert table["alpha"].isna().sum() == 3

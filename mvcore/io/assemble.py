@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from mvcore.data import MultiViewData, missing_rows
 from mvcore.errors import InputError, name_some
@@ -22,6 +23,9 @@ def assemble(
 ) -> Reading:
     """``linked`` refuses views that shared samples do not connect, as a fit must."""
     options = contents.options
+    if labels is not None and pd.isna(labels.matrix).all():
+        contents.notes.append(f"The labels of {labels.name!r} are all missing.")
+        labels = None
     extras = [block for block in (labels, mask) if block is not None]
     joined = join(views, extras, options.match_ids)
     present = np.column_stack(joined.rows[: len(views)]) >= 0

@@ -26,7 +26,7 @@ def make_blocks(
     tables = [*(part for part in contents.parts if isinstance(part, Table)), *given]
     for_labels = [
         any(table is other for other in given)
-        or (roles.names_label_table(table.name) and table.name not in contents.chosen)
+        or (roles.holds_labels(table) and table.name not in contents.chosen)
         for table in tables
     ]
     in_rows = [
@@ -49,8 +49,8 @@ def make_blocks(
             views.append(_from_matrix(part, options))
             continue
         upright, only_labels = next(pending)
-        if not only_labels:
-            view, found = _from_view_table(upright, options, label_names)
+        if not only_labels and (not contents.chosen or part.name in contents.chosen):
+            view, found = _from_view_table(upright, options, label_names, features or ())
             labels += found
             if view.matrix.shape[1]:
                 views.append(view)
@@ -128,17 +128,19 @@ def _from_label_table(upright: Upright, options: Options) -> Block:
 
 
 def _from_view_table(
-    upright: Upright, options: Options, label_names: set[str]
+    upright: Upright, options: Options, label_names: set[str], features: Collection[str]
 ) -> tuple[Block, list[Block]]:
     """A table's features, and its columns of labels. Neither IDs nor labels become features."""
     table, asked = upright.table, options.label_column
     wanted = {table.column_names[c] for c in _places(table, options.categorical)}
+    wanted |= {name.partition("=")[0] for name in features if "=" in name}
     label_places = _places(table, [asked] if asked else [])
     if asked is not False:
         label_places += roles.label_columns(table)
         label_places += _places(table, label_names) if table.header else []
     reasons = {
         **dict.fromkeys([*upright.spare_ids, *roles.named_id_columns(table)], "IDs or row numbers"),
+        **dict.fromkeys(roles.remark_columns(table), "remarks"),
         **dict.fromkeys(label_places, "labels"),
     }
     reasons = {c: why for c, why in reasons.items() if table.column_names[c] not in wanted}

@@ -8,7 +8,7 @@ import numpy as np
 from mvcore.errors import InputError, name_some
 from mvcore.io.contents import Contents
 from mvcore.tables import roles
-from mvcore.tables.numbers import ABSENT, BLANK, NUMBER, TEXT
+from mvcore.tables.numbers import ABSENT, BLANK, NUMBER, TEXT, has_fraction
 from mvcore.tables.table import Table
 
 _TOP_ROWS = 40
@@ -127,22 +127,23 @@ def _is_header(table: Table, numeric: np.ndarray) -> bool:
     if not texts:
         return False
     verdict = _differs(first, body, numeric)
-    if verdict is None and not (table.numbers[0] % 1 > 0).any():
+    if verdict is None and not has_fraction(table.numbers[0]):
         return _unclear(table)
     return bool(verdict)
 
 
 def _is_index(body: Table) -> bool:
     ids = body.column(0)
-    return len(set(ids) - {""}) == len(ids) and not (body.numbers[:, 0] % 1 > 0).any()
+    return len(set(ids) - {""}) == len(ids) and not has_fraction(body.numbers[:, 0])
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def _names_columns(first: np.ndarray, below: np.ndarray) -> bool:
     """Numbers that name columns, such as 0, 1, 2 or wavelengths, are unlike the rows below."""
     steps = np.diff(first)
     if not len(steps) or not ((steps > 0).all() or (steps < 0).all()):
         return False
-    fractions_below = not (first % 1 > 0).any() and (below % 1 > 0).mean() > 0.9
+    fractions_below = not has_fraction(first) and (np.floor(below) < below).mean() > 0.9
     counts = first[0] in (0, 1) and (steps == 1).all()
     alike = (np.diff(below, axis=1) * steps[0] > 0).all(axis=1).any()
     return bool((counts and fractions_below) or (len(first) >= (5 if counts else 12) and not alike))

@@ -33,8 +33,9 @@ def read_matlab(source: Source, contents: Contents) -> None:
             variables |= {k: _from_scipy(v) for k, v in loaded.items() if not k.startswith("__")}
     else:
         raise InputError(f"{source.name!r} is not a MATLAB file of version 5 to 7.3.")
+    earlier = len(contents.parts)
     add_variables(dict(_flat(variables)), source, contents)
-    contents.either_way |= {part.name for part in contents.parts}
+    contents.either_way |= {part.name for part in contents.parts[earlier:]}
 
 
 def _flat(variables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

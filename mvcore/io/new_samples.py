@@ -14,6 +14,7 @@ from mvcore.io.options import Options
 from mvcore.io.orientation import transposed
 from mvcore.io.report import Reading
 from mvcore.tables.block import Block
+from mvcore.tables.roles import spelling_key
 
 Fitted = tuple[Sequence[str], Sequence[Sequence[str] | None], Sequence[int]]
 
@@ -28,6 +29,7 @@ def read_new(*files: Any, like: Fitted, **options: Any) -> Reading:
     blocks, labels, contents = gather(files, Options.checked(options), set().union(*columns))
     found: dict[int, Block] = {}
     for b, block in enumerate(blocks):
+        block = _respelled(block, set().union(*columns))
         homes = _homes(block, like, columns, b if len(blocks) == len(names) else None)
         for v in homes:
             if v in found:
@@ -48,6 +50,21 @@ def read_new(*files: Any, like: Fitted, **options: Any) -> Reading:
 def _columns(features: Sequence[str]) -> set[str]:
     """The features, and the columns behind those of the form ``column=value``."""
     return {*features, *(name.partition("=")[0] for name in features)}
+
+
+def _respelled(block: Block, known: set[str]) -> Block:
+    """Names in the fitted spelling: ``Sex=MALE`` must not pass for a category never seen."""
+
+    def key(name: str) -> tuple[str, str]:
+        column, _, value = name.partition("=")
+        return column.casefold(), spelling_key(value)
+
+    spelling = {key(name): name for name in sorted(known)}
+    features, sources = (
+        names and [name if name in known else spelling.get(key(name), name) for name in names]
+        for names in (block.features, block.sources)
+    )
+    return replace(block, features=features, sources=sources)
 
 
 def _homes(block: Block, like: Fitted, columns: list[set[str]], place: int | None) -> list[int]:

@@ -34,6 +34,11 @@ def stand_upright(
 ) -> list[Upright]:
     """Orient the tables by the IDs that they share. ``in_rows`` marks those known to be upright."""
     candidates = [_candidates(table, options, features) for table in tables]
+    if _only_count_rows(tables, candidates):
+        candidates = [
+            [*_unused(columns), *(c for c in columns if c.rank == roles.IF_SHARED)]
+            for columns in candidates
+        ]
     axes = [
         _axes(table, columns, options.of("orientation", table.name) or ("rows" if known else None))
         for table, columns, known in zip(tables, candidates, in_rows, strict=True)
@@ -53,11 +58,7 @@ def _candidates(table: Table, options: Options, features: Collection[str]) -> li
     asked = options.of("id_column", table.name)
     found = roles.id_columns(table, features)
     if asked is False:
-        return [
-            replace(c, rank=roles.IF_SHARED + 1, values=[])
-            for c in found
-            if c.rank < roles.IF_SHARED
-        ]
+        return _unused(found)
     if asked is None:
         return found
     if (place := table.find(asked)) is None:
@@ -65,8 +66,22 @@ def _candidates(table: Table, options: Options, features: Collection[str]) -> li
             f"{table.name!r} has no column {asked!r}; it has {name_some(table.column_names)}. "
             "id_column also takes one name a table: {table: column}."
         )
-    spare = [replace(c, values=[]) for c in found if c.place != place and c.rank < roles.IF_SHARED]
-    return [IdColumn(place, roles.NAMED, table.column(place)), *spare]
+    spare = _unused([c for c in found if c.place != place])
+    return [IdColumn(place, asked, roles.NAMED, table.column(place)), *spare]
+
+
+def _unused(columns: list[IdColumn]) -> list[IdColumn]:
+    """The columns with their values withheld: neither IDs to join by, nor features."""
+    return [replace(c, values=[]) for c in columns if c.rank != roles.IF_SHARED]
+
+
+def _only_count_rows(tables: list[Table], candidates: list[list[IdColumn]]) -> bool:
+    """Row numbers are no IDs where a table lacks them, or R counts from 1 and pandas from 0."""
+    sure = [[c for c in columns if c.rank != roles.IF_SHARED] for columns in candidates]
+    if any(c.rank != roles.ROW_NUMBERS for columns in sure for c in columns):
+        return False
+    starts = {min(columns[0].keys, default="") if columns else None for columns in sure}
+    return len(starts) > 1 and len({len(table.filled_rows) for table in tables}) == 1
 
 
 def _axes(table: Table, columns: list[IdColumn], side: str | None) -> dict[str, set[str]]:
@@ -149,7 +164,7 @@ def _sides(tables: list[Table], axes: list[dict[str, set[str]]]) -> list[str]:
 def _kept(table: Table, columns: list[IdColumn], elsewhere: set[str]) -> Upright:
     """Pick the ID column: one that other tables share, else the likeliest by its own look."""
 
-    def merit(column: IdColumn) -> tuple[bool, float, int]:
+    def merit(column: IdColumn) -> tuple[bool, int, bool, str]:
         share = _share(column.keys, elsewhere)
         unique = len(column.keys) == sum(map(bool, column.values))
         shared = (
@@ -157,13 +172,14 @@ def _kept(table: Table, columns: list[IdColumn], elsewhere: set[str]) -> Upright
             and column.rank != roles.ROW_NUMBERS
             and (unique or column.rank == roles.NAMED)
         )
-        return shared, -column.rank, -column.place
+        return shared, -column.rank, unique, roles.words(column.name)  # one choice in all tables
 
     def plausible(column: IdColumn) -> bool:
         if column.rank != roles.IF_SHARED:
             return bool(column.values)
         enough = len(column.keys) >= max(3, table.n_rows / 4)
-        return enough and _share(column.keys, elsewhere) > 0.5
+        is_text = column.place in table.text_columns
+        return enough and _share(column.keys, elsewhere) > (0.5 if is_text or table.header else 0.8)
 
     best = max(filter(plausible, columns), key=merit, default=None)
     spare = tuple(c.place for c in columns if c.rank != roles.IF_SHARED and c is not best)
@@ -173,12 +189,17 @@ def _kept(table: Table, columns: list[IdColumn], elsewhere: set[str]) -> Upright
 
 def _turned(table: Table, options: Options) -> Upright:
     """The table with its columns as samples, and its first column of names as the header."""
-    table = table.take(table.filled_rows)
-    mostly_text = (table.kinds == TEXT).sum(axis=0) > (table.kinds == NUMBER).sum(axis=0)
-    named = [c.place for c in roles.id_columns(table) if c.place == 0 and c.rank < roles.IF_SHARED]
-    n_notes = max(int(np.argmin(mostly_text)), len(named), int(mostly_text[0]))
-    body = table.take(columns=slice(n_notes, None))
-    if not body.n_columns:
+    table = table.take(table.kinds.max(axis=1) >= NUMBER)
+    worded = (table.kinds == TEXT).sum(axis=0) > (table.kinds == NUMBER).sum(axis=0)
+    about = set(np.flatnonzero(worded if worded.mean() <= 0.5 else worded[:1]).tolist())
+    about |= {c.place for c in roles.id_columns(table) if c.place == 0 and c.rank < roles.IF_SHARED}
+    about |= {c for c, name in enumerate((table.header or [])[:5]) if roles.names_features(name)}
+    about |= set(roles.named_id_columns(table))
+    places = sorted(about)
+    if extra := [table.column_names[c] for c in places[1:]]:
+        table = table.noting(f"Not samples in {table.name!r}: {name_some(extra)}.")
+    body = table.take(columns=np.setdiff1d(np.arange(table.n_columns), places))
+    if not body.kinds.size:
         raise InputError(f"{table.name!r} has no column of values, so they cannot be samples.")
     if body.header and "" in body.header:
         raise InputError(f"A sample in the columns of {table.name!r} has no ID.")
@@ -187,7 +208,7 @@ def _turned(table: Table, options: Options) -> Upright:
         body.numbers.T,
         body.kinds.T,
         lambda rows, columns: body.spell(columns, rows),
-        table.column(0) if n_notes else None,
+        table.column(places[0]) if places else None,
         notes=table.notes,
     )
     by_position = options.of("id_column", table.name) is False

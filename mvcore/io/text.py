@@ -5,12 +5,12 @@ import io
 import re
 from collections import Counter
 
-import charset_normalizer
 import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from bs4.dammit import UnicodeDammit
 
 from mvcore.errors import InputError
 from mvcore.io.contents import Contents
@@ -19,7 +19,7 @@ from mvcore.io.sources import Source
 from mvcore.tables.numbers import decimal_mark, parse_numbers
 from mvcore.tables.table import Table
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_USUAL_ENCODINGS = ["utf-8", "windows-1252"]  # a byte-order mark comes before both
 _LINE = re.compile(rb"[^\r\n]+")
 _HEAD_LINES = 60
 _REMARK = re.compile(r"\s*(#(?![A-Z/0]+[!?]?([,;\t]|$))|```|sep=.$)")  # #N/A is a value
@@ -46,17 +46,17 @@ def read_text(source: Source, contents: Contents) -> None:
 
 def _as_utf8(source: Source, contents: Contents) -> bytes:
     given = contents.options.encoding
-    match = charset_normalizer.from_bytes(
-        source.stream.read(), cp_isolation=[given] if given else _ENCODINGS, threshold=10
-    ).best()
-    if match is None or b"\0" in (data := str(match).encode()):
+    decoded = UnicodeDammit(
+        source.stream.read(), user_encodings=[given] if given else _USUAL_ENCODINGS
+    )
+    text, encoding = decoded.unicode_markup, str(decoded.original_encoding)
+    if text is None or decoded.contains_replacement_characters or "\0" in text:
         raise InputError(
-            f"{source.name!r} is not text in {given or 'UTF-8, UTF-16 or Windows-1252'}. "
-            "If it is text, name its encoding with encoding=."
+            f"{source.name!r} holds bytes that are not text. It is damaged, or needs encoding=."
         )
-    if match.encoding == "cp1252" and not given:
-        contents.notes.append(f"Read {source.name!r} as Windows-1252; encoding= sets another.")
-    return data
+    if not encoding.startswith("utf") and encoding != given:
+        contents.notes.append(f"Read {source.name!r} as {encoding}; encoding= sets another.")
+    return text.encode()
 
 
 def _head(data: bytes) -> list[re.Match[bytes]]:

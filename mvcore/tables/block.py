@@ -9,7 +9,7 @@ import pandas as pd
 
 from mvcore.errors import InputError, name_some
 from mvcore.tables import roles
-from mvcore.tables.numbers import NUMBER, TEXT
+from mvcore.tables.numbers import BLANK, NUMBER, TEXT, has_fraction
 from mvcore.tables.table import Table, as_slice
 
 MOST_CATEGORIES = 100
@@ -46,7 +46,9 @@ def with_ids(table: Table, id_place: int | None) -> tuple[Table, list[str] | Non
     """The table without its empty rows, and the ID of each row that is left."""
     if id_place is None:
         return table, None
-    table = table.take(table.filled_rows)
+    table = table.take((table.kinds[:, id_place] != BLANK) | (table.kinds.max(axis=1) >= NUMBER))
+    if not table.n_rows:
+        raise InputError(f"{table.name!r} has no data rows.")
     ids = table.column(id_place)
     if "" in ids:
         r = ids.index("")
@@ -63,7 +65,7 @@ def label_block(table: Table, place: int, ids: list[str] | None) -> Block:
     texts = set(values) - {None}
     numbers = table.numbers[:, place]
     if not (table.kinds[:, place] == TEXT).any() and not any(t[0].isalpha() for t in texts):
-        exact = (np.abs(numbers) < 2**53).all() and (np.floor(numbers) == numbers).all()
+        exact = (np.abs(numbers) < 2**53).all() and not has_fraction(numbers)
         values = numbers.astype(np.int64 if exact else np.float64)
     name = table.column_names[place]
     return Block(table.name, values[:, None], ids, [name], blank=table.blank_rows)
@@ -114,7 +116,7 @@ def _refuse_stray_text(table: Table, c: int, ids: list[str] | None) -> None:
     """One typing slip must not turn a column of measurements into categories."""
     kinds, numbers = table.kinds[:, c], table.numbers[:, c]
     text_rows = np.flatnonzero(kinds == TEXT)
-    if (kinds == NUMBER).sum() < len(text_rows) and not (np.floor(numbers) < numbers).any():
+    if (kinds == NUMBER).sum() < len(text_rows) and not has_fraction(numbers):
         return
     r, name = text_rows[0], table.column_names[c]
     value = table.column(c)[r]

@@ -38,6 +38,10 @@ def parse_numbers(text: pa.LargeStringArray, decimal: str = ".") -> tuple[np.nda
     return values, kinds
 
 
+def has_fraction(numbers: np.ndarray) -> bool:
+    return bool((np.floor(numbers) < numbers).any())
+
+
 def decimal_mark(text: pa.LargeStringArray, separator: str | None, table: str) -> str:
     """Tell 1,234.5 from 1.234,5 by the cells that can be read in only one way."""
     has_comma = b"," in _bytes_of(text)[1].tobytes()

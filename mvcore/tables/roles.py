@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mvcore.tables.numbers import ABSENT, NUMBER, TEXT
+from mvcore.tables.numbers import ABSENT, NUMBER, TEXT, has_fraction
 from mvcore.tables.table import Table
 
 _SAMPLE = "sample|patient|subject|participant|specimen|individual|barcode|obs|observation"
@@ -24,6 +24,7 @@ _LABEL_NAME = re.compile(
     r"((true|class|cluster|gt) ?)?labels?|class(es|id| id| name)?|(ground ?)?truth|targets?"
     r"|y( true)?|gt|gnd|subtype|cell ?type|diagnosis|cluster|species|outcome"
 )
+_REMARKS_NAME = re.compile(r"remarks?|notes?|comments?|description")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _LONGEST_NAME = 200
 
@@ -54,6 +55,23 @@ def names_label_table(name: str) -> bool:
     return names_labels(name) or words(name).endswith((" label", " labels"))
 
 
+def holds_labels(table: Table) -> bool:
+    """Is this a table of labels, by its name? Beside x.csv, y.csv may well be a view."""
+    narrow = table.n_columns <= 2 or table.n_rows == 1
+    return names_label_table(table.name) and bool(
+        (narrow and not has_fraction(table.numbers))
+        or label_columns(table)
+        or "label" in words(table.name)
+    )
+
+
+def spelling_key(text: str) -> str:
+    """What ``Basal``, ``basal`` and ``Basal.`` share. Codes such as ``Aa`` keep their case."""
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    word = text.casefold().removesuffix(".")
+    return word if len(word) > 3 or word in ("yes", "no") else text
+
+
 def loose_id(text: str) -> str:
     """An ID without what programs change on the way: case, leading zeros, R's X and dots."""
     text = unicodedata.normalize("NFKC", text).casefold().removesuffix(".0")
@@ -65,6 +83,7 @@ class IdColumn:
     """A column that may hold the sample IDs. A lower rank is likelier."""
 
     place: int
+    name: str
     rank: int
     values: list[str]
 
@@ -85,7 +104,7 @@ def id_columns(table: Table, features: Collection[str] = ()) -> list[IdColumn]:
         if table.column_names[c] in features or (name and names_labels(name)):
             continue
         if (rank := _id_rank(table, c, name)) is not None:
-            found.append(IdColumn(c, rank, table.column(c)))
+            found.append(IdColumn(c, table.column_names[c], rank, table.column(c)))
     return sorted(found, key=lambda column: column.rank)
 
 
@@ -102,8 +121,13 @@ def named_id_columns(table: Table) -> list[int]:
     return [c for c in _whole_named(table) if names_ids(table.column_names[c])]
 
 
+def remark_columns(table: Table) -> list[int]:
+    names = table.column_names
+    return [c for c in table.text_columns.tolist() if _REMARKS_NAME.fullmatch(words(names[c]))]
+
+
 def categories(table: Table, c: int) -> np.ndarray:
-    """A column's text, with None for each gap."""
+    """A column's text, with None for each gap, and each value in its commonest spelling."""
     values = np.array(table.column(c), dtype=object)
     present = table.kinds[:, c] >= NUMBER
     if (table.kinds[:, c] == TEXT).any() or "+" in values:
@@ -111,6 +135,13 @@ def categories(table: Table, c: int) -> np.ndarray:
         kept = {"none", "-"} if "+" in values else {"none"}
         spelled = np.flatnonzero(table.kinds[:, c] == ABSENT)
         present[spelled] = [values[r].casefold() in kept for r in spelled]
+    usual: dict[str, str] = {}
+    counts = Counter(values[present]).items()
+    spelling = {
+        value: usual.setdefault(spelling_key(value), value)
+        for value, _ in sorted(counts, key=lambda item: (-item[1], item[0]))
+    }
+    values[present] = [spelling[value] for value in values[present]]
     values[~present] = None
     return values
 
@@ -126,7 +157,7 @@ def _whole_named(table: Table) -> list[int]:
         for c, name in enumerate(table.header or [])
         if not name[-1:].isdigit()  # spares most names of a very wide table the patterns
         and (names_ids(name) or names_labels(name))
-        and _is_whole(table.numbers[:, c])
+        and not has_fraction(table.numbers[:, c])
     ]
 
 
@@ -134,30 +165,26 @@ def _is_coordinate(table: Table, c: int) -> bool:
     return table.find("x") is not None or 2 * len(set(table.column(c))) > table.n_rows
 
 
-def _is_whole(numbers: np.ndarray) -> bool:
-    return not (np.floor(numbers) < numbers).any()
-
-
 def _id_rank(table: Table, c: int, name: str | None) -> int | None:
     kinds, numbers = table.kinds[table.filled_rows, c], table.numbers[table.filled_rows, c]
-    has_text, n_rows = (kinds == TEXT).any(), len(kinds)
+    n_texts, n_rows, whole = (kinds == TEXT).sum(), len(kinds), not has_fraction(numbers)
     if not (kinds >= NUMBER).any():
         return None
-    if name and names_samples(name) and (has_text or _is_whole(numbers) or c == 0):
-        return NAMED
-    unnamed = name is not None and c == 0 and _UNNAMED.fullmatch(words(name))
-    if not (unnamed or _is_whole(numbers)):
+    counts_up = n_rows > 1 and numbers[0] in (0, 1) and (numbers[1:] == numbers[:-1] + 1).all()
+    if name and names_samples(name) and (n_texts or whole or c == 0):
+        return ROW_NUMBERS if counts_up and words(name) == "id" else NAMED
+    if name is not None and c == 0 and _UNNAMED.fullmatch(words(name)):
+        return ROW_NUMBERS if counts_up else UNNAMED
+    if not whole:
         return None
     values = [value for value in table.column(c) if value]
-    distinct = len(set(values)) > 0.8 * n_rows
-    mostly_text = 2 * (kinds == TEXT).sum() > n_rows
-    counts_up = not has_text and n_rows > 1 and (np.diff(numbers) == 1).all()
-    if unnamed:
-        return ROW_NUMBERS if counts_up else UNNAMED
+    distinct, mostly_text = len(set(values)) > 0.8 * n_rows, 2 * n_texts > n_rows
     if distinct and name and names_ids(name):
         return ROW_NUMBERS if counts_up and words(name) == "index" else UNIQUE
     if distinct and c == 0 and (mostly_text or any(re.fullmatch(r"0\d+", v) for v in values)):
         return UNIQUE
     if c == 0 and counts_up and n_rows >= 10:
         return ROW_NUMBERS
-    return IF_SHARED if distinct or (c == 0 and mostly_text) else None
+    if mostly_text:
+        return IF_SHARED if distinct or c == 0 else None
+    return IF_SHARED if len(set(values)) == n_rows and (name or c == 0) else None

@@ -4,10 +4,10 @@ import numpy as np
 
 from mvcore.bandit.landmarks import Landmarks, Spectrum
 from mvcore.bandit.replicas import ClustererReplica, FusionReplica, Replica, SpectralReplica
-from mvcore.bandit.rewards import connectivity_reward, contrast_reward
+from mvcore.bandit.rewards import connectivity_reward, contrast_reward, spared_share
 from mvcore.bandit.settings import Settings
 
-NOISE_CONTRAST = 0.2
+NOISE_SPARED = 0.4
 
 
 class Arena:
@@ -46,7 +46,5 @@ class Arena:
             return connectivity_reward(self.consensus, labels, k, self._settings.alpha)
         return contrast_reward(self.consensus, labels, k, self.spectrum.eigenvalues)
 
-    def shows_structure(self, labels: np.ndarray, k: int) -> bool:
-        return (
-            contrast_reward(self.consensus, labels, k, self.spectrum.eigenvalues) > NOISE_CONTRAST
-        )
+    def shows_structure(self, labels: np.ndarray) -> bool:
+        return spared_share(self.consensus, labels) > NOISE_SPARED

@@ -106,6 +106,7 @@ class BanditClustering(ClusterMixin, BaseEstimator):
                 labels=frozen(search.replicas[pull.k].labels.astype(np.int16)),
                 ks=frozen(arms.ks),
                 values=frozen(arms.values),
+                initial_value=arms.initial_value,
                 pulls=frozen(arms.pulls),
                 leader=int(arms.ks[arms.leader]),
                 scene=scene,
@@ -138,7 +139,7 @@ class BanditClustering(ClusterMixin, BaseEstimator):
         self.evidence_ = Evidence.of(
             arms,
             search.n_iterations,
-            stands_out=arena.shows_structure(labels, k),
+            stands_out=arena.shows_structure(labels),
             at_edge=settings.k_min < k == arms.ks[-1] < len(landmarks) // 2,
         )
 

@@ -34,6 +34,7 @@ class Frame:
     ks: np.ndarray
     values: np.ndarray
     """Q for each of ``ks``."""
+    initial_value: float
     pulls: np.ndarray
     leader: int
     """The k whose latest partition earned most."""

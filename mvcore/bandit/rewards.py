@@ -13,6 +13,15 @@ def connectivity_reward(consensus: Edges, labels: np.ndarray, k: int, alpha: flo
 
 
 def contrast_reward(consensus: Edges, labels: np.ndarray, k: int, eigenvalues: np.ndarray) -> float:
-    below_chance = max(0.0, consensus.chance_cut_share(labels) - consensus.cut_share(labels))
-    gap = (eigenvalues[k] - eigenvalues[k - 1]) / (eigenvalues[k] + 0.005)
-    return float(below_chance * np.sqrt(max(gap, 0)))
+    """R = s^2 (lambda_{k+1} - lambda_k)^(1/3), where s is :func:`spared_share`.
+
+    s alone favours a few coarse clusters, and the eigengap alone large k, where gaps are wider.
+    """
+    gap = np.clip(eigenvalues[k] - eigenvalues[k - 1], 0, 1)
+    return float(spared_share(consensus, labels) ** 2 * np.cbrt(gap))
+
+
+def spared_share(consensus: Edges, labels: np.ndarray) -> float:
+    """1 - c / c0: of the edges that clusters of these sizes cut by chance, the share left whole."""
+    chance = consensus.chance_cut_share(labels)
+    return max(0.0, 1 - consensus.cut_share(labels) / chance) if chance > 0 else 0.0

@@ -1,6 +1,9 @@
 """Train CPSPAN, and watch shifted prototypes come into line."""
 
-from mvui import controls, page
+from mvui import controls, page, warmup
+from mvui.train import layout
 
 page.start("Train")
-controls.data_sidebar()
+layout.main_area(controls.data_sidebar())
+layout.model_sidebar()
+warmup.training()

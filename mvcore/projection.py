@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from mvcore.data import View
+from mvcore.data import View, row_chunks
 from mvcore.errors import InputError, check_choice
 
 METHODS = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA", "none": "No projection"}
@@ -19,7 +19,7 @@ MOST_POINTS = 1_500
 _LIMIT = 4_095
 # Fewer distinct points than this have no neighbourhoods to speak of, and get PCA.
 _FEWEST = 8
-_PERPLEXITY = 15
+_PERPLEXITY = 20
 # Two threads inside UMAP at once abort the process under numba's default threading layer.
 _UMAP_LOCK = threading.Lock()
 
@@ -63,29 +63,39 @@ class SteadyLayout:
         before = self._raw if self._raw is not None and len(self._raw) == len(points) else None
         self._mean = points.mean(axis=0)
         self._points = points = points - self._mean
-        if self.method in ("tsne", "umap") and len(np.unique(points[:, 0])) >= _FEWEST:
+        if self.method in ("tsne", "umap") and len(np.unique(points, axis=0)) >= _FEWEST:
             self._axes = None
             raw = self._by_neighbours(points, before)
         else:
             self._axes = self._linear_axes(points, before)
             raw = points @ self._axes
         self._raw = raw
+        if self._axes is None:
+            # How far an island strays means nothing here, so it may not crowd the rest together.
+            raw = np.tanh(raw / (2.5 * raw.std()))
         self._middle = (raw.max(axis=0) + raw.min(axis=0)) / 2
         self._reach = np.abs(raw - self._middle).max() or 1.0
-        return self._to_square(raw)
+        self._positions = self._to_square(raw)
+        return self._positions.copy()
 
-    def place(self, others: np.ndarray) -> np.ndarray:
-        """Where other points, such as prototypes, fall in the last layout. NaN stays NaN."""
+    def place(
+        self, others: np.ndarray, among: np.ndarray | None = None, n_neighbors: int = 12
+    ) -> np.ndarray:
+        """Where other points, such as prototypes, fall in the last layout. NaN stays NaN.
+
+        Unless the layout is linear, they join their nearest points within the mask ``among``.
+        """
         if self._raw is None:
             raise RuntimeError("Call update() before place().")
         others = np.asarray(others, dtype=np.float64) - self._mean
         if self._axes is not None:
             return self._to_square(others @ self._axes)
         known = np.isfinite(others).all(axis=1)
-        raw = np.full((len(others), 2), np.nan)
-        if known.any():
-            raw[known] = _among_neighbours(others[known], self._points, self._raw)
-        return self._to_square(raw)
+        positions = np.full((len(others), 2), np.nan, dtype=np.float32)
+        hosts = among if among is not None and among.any() else slice(None)
+        indices, distances = _neighbours(others[known], self._points[hosts], n_neighbors)
+        positions[known] = _middle_of(self._positions[hosts][indices], distances)
+        return positions
 
     def _to_square(self, raw: np.ndarray) -> np.ndarray:
         return ((raw - self._middle) / self._reach).astype(np.float32)
@@ -167,22 +177,28 @@ def _turn(moved: np.ndarray, reference: np.ndarray) -> np.ndarray:
 
 def _neighbours(queries: np.ndarray, points: np.ndarray, count: int) -> tuple[Any, Any]:
     """Indices and distances of each query's nearest points, nearest first."""
-    from sklearn.neighbors import NearestNeighbors
+    count, lengths = min(count, len(points)), np.square(points).sum(axis=1)
+    indices, squares = np.empty((len(queries), count), int), np.empty((len(queries), count))
+    for rows in row_chunks(len(queries), len(points)):
+        block = lengths - 2 * queries[rows] @ points.T
+        if queries is points:
+            # Both libraries expect a point to be its own first neighbour, among duplicates too.
+            np.fill_diagonal(block[:, rows], -np.inf)
+        nearest = block.argpartition(count - 1, axis=1)[:, :count]
+        order = np.take_along_axis(block, nearest, axis=1).argsort(axis=1)
+        indices[rows] = np.take_along_axis(nearest, order, axis=1)
+        squares[rows] = np.take_along_axis(block, indices[rows], axis=1)
+    return indices, np.sqrt((squares + np.square(queries).sum(axis=1)[:, None]).clip(0))
 
-    search = NearestNeighbors(n_neighbors=min(count, len(points)), algorithm="brute")
-    distances, indices = search.fit(points).kneighbors(queries)
-    return indices, distances
 
-
-def _among_neighbours(others: np.ndarray, points: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    indices, distances = _neighbours(others, points, 12)
-    spots = positions[indices]
+def _middle_of(spots: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """A position for each point, from the spots (n x count x 2) of its nearest neighbours."""
     # The weights fade to nothing at the farthest neighbour, so a small move shows as a small move.
     weights = distances[:, -1:] - distances + 1e-12
     guess = np.median(spots, axis=1)
     for _ in range(3):
         # Neighbours on another island would drag a plain mean into the sea between the two.
-        apart = np.square(spots - guess[:, None]).sum(axis=2) / (0.1 * positions.std() + 1e-12) ** 2
+        apart = np.square(spots - guess[:, None]).sum(axis=2) / 0.1**2
         pull = (weights / (1 + apart))[..., None]
         guess = (pull * spots).sum(axis=1) / pull.sum(axis=1)
     return guess
@@ -194,9 +210,9 @@ def _tsne(points: np.ndarray, start: np.ndarray, fresh: bool) -> np.ndarray:
     perplexity = min(_PERPLEXITY, (len(points) - 1) / 3)
     indices, distances = _neighbours(points, points, int(3 * perplexity) + 1)
     joint = affinity.joint_probabilities_nn(indices[:, 1:], distances[:, 1:], [perplexity])
-    layout = TSNEEmbedding(start, affinity.PrecomputedAffinities(joint), theta=0.9)
-    # A little lasting exaggeration lets islands travel and merge within a few iterations.
-    for iterations, exaggeration in ((40, 6), (60, 1.6)) if fresh else ((20, 1.6),):
+    layout = TSNEEmbedding(start, affinity.PrecomputedAffinities(joint), theta=0.8)
+    # Without some exaggeration in every frame, islands that have become one would stay apart.
+    for iterations, exaggeration in ((60, 4), (90, 1.2)) if fresh else ((20, 3), (25, 1.2)):
         layout.optimize(iterations, exaggeration=exaggeration, inplace=True)
     return np.array(layout)
 
@@ -212,7 +228,7 @@ def _umap(points: np.ndarray, start: np.ndarray, fresh: bool, seed: int) -> np.n
             min_dist=0.4,
             init=start.astype(np.float32),
             n_epochs=200 if fresh else 40,
-            learning_rate=1.0 if fresh else 0.5,
+            learning_rate=1.0 if fresh else 0.25,
             precomputed_knn=(indices.astype(np.int32), distances.astype(np.float32)),
             random_state=seed,
             n_jobs=1,

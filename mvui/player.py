@@ -19,11 +19,14 @@ class Shot:
 
     A patch may hold ``data`` (trace index -> dotted attribute -> value), ``layout`` (dotted
     attribute -> value) and ``extend`` (as ``data``, but added to all earlier frames' values).
-    A chart that is not named keeps its last patch.
+    A chart that is not named keeps its last patch. With ``glide``, points travel during playback
+    from their places in the last patch, or in the patch ``start``; at rest they are exact.
     """
 
     caption: str
     patches: dict[str, dict[str, Any]] = field(default_factory=dict)
+    beats: float = 1
+    """How many ordinary frames' time this one takes."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,8 @@ class Reel:
         return hashlib.sha256(repr((self.story, self.look)).encode()).hexdigest()[:16]
 
 
-def player(reel: Reel, *, job: Job | None = None, fps: float = 8, autoplay: bool = True) -> None:
-    """The control bar of a reel. Its buttons also pause, step and stop the job that fills it.
-
-    Without ``autoplay``, a new story opens on its last frame.
-    """
+def player(reel: Reel, *, job: Job | None = None, fps: float = 8) -> None:
+    """The control bar of a reel. Its buttons also pause, step and stop the job that fills it."""
     key = f"player_{reel.key}"
     # Reel id -> how many shots the browser has. It tells us if a message went astray.
     sent: dict[str, int] = st.session_state.setdefault(f"{key}_sent", {})
@@ -77,7 +77,6 @@ def player(reel: Reel, *, job: Job | None = None, fps: float = 8, autoplay: bool
             "paused": job is not None and job.state == "paused",
             "note": "" if job is None else _note(job),
             "fps": fps,
-            "autoplay": autoplay,
         }
         bridge.mount("player", key, data, on_command_change=obey, on_resend_change=rewind)
         sent.clear()

@@ -24,7 +24,7 @@ _AXIS = {
     "linecolor": GRID,
     "zeroline": False,
     "automargin": True,
-    "title": {"standoff": 6},
+    "title": {"standoff": 6, "font": {"size": 14}},
 }
 _TEMPLATE = go.layout.Template(
     layout={

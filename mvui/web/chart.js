@@ -1,7 +1,7 @@
 // One plot, redrawn by Plotly.react only when it is on screen and has something new to show.
 
 import { charts, reels, refreshCharts, selections } from "./shared.js";
-import { assign, joinExtensions, themed, unpack } from "./wire.js";
+import { assign, glide, joinExtensions, themed, unpack } from "./wire.js";
 
 const CONFIG = {
   displaylogo: false,
@@ -72,10 +72,11 @@ class Chart {
     if (!this.visible || !this.width || !patches || this.drawing || pointerHeld === this) return;
     const { height, link } = this.host.data;
     const selection = selections.get(link);
-    const wanted = [this.figure, patches.at(-1), selection, this.width, height, this.ink];
+    const progress = this.progress();
+    const wanted = [this.figure, patches.at(-1), progress, selection, this.width, height, this.ink];
     if (wanted.every((part, i) => part === this.shown[i])) return;
     this.shown = wanted;
-    this.draw(patches, selection);
+    this.draw(patches, progress, selection);
   }
 
   // This chart's patches up to the frame in view; null while its reel is on the way.
@@ -89,11 +90,18 @@ class Chart {
     return reel.shots.slice(0, reel.index + 1).map((shot) => shot.patches[key]).filter(Boolean);
   }
 
-  async draw(patches, selection) {
+  // How far this chart's points have glided to their places in the frame in view.
+  progress() {
+    const reel = reels.get(this.host.data.reel?.key);
+    return reel?.shots[reel.index]?.patches[this.host.data.key]?.glide ? Math.min(reel.progress, 1) : 1;
+  }
+
+  async draw(patches, progress, selection) {
     const { ink, paper, height } = this.host.data;
     const swaps = new Map([[ink, this.ink], [paper, this.paper]]);
     const { data, layout } = themed(this.figure, swaps);
     const patch = themed(patches.at(-1) ?? {}, swaps);
+    if (progress < 1) glide(patch, patch.start ?? patches.at(-2), progress);
     for (const traces of [patch.data ?? {}, joinExtensions(patches)]) {
       for (const [index, attributes] of Object.entries(traces)) assign(data[index], attributes);
     }

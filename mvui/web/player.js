@@ -53,12 +53,12 @@ class Player {
   }
 
   update(host) {
-    const { key, id, story, start, shots, paused, autoplay } = host.data;
+    const { key, id, story, start, shots, paused } = host.data;
     this.host = host;
     let reel = reels.get(key);
     if (reel?.story !== story) {
       const speed = reel?.speed ?? 1;
-      reel = { story, speed, index: autoplay ? 0 : Infinity, playing: autoplay && !paused };
+      reel = { story, speed, index: 0, progress: 1, playing: !paused };
       reels.set(key, reel);
       selections.clear();
     }
@@ -82,7 +82,7 @@ class Player {
 
   toggle() {
     const { reel } = this;
-    reel.playing = !reel.playing;
+    Object.assign(reel, { playing: !reel.playing, progress: 1 });
     if (this.last >= 0) {
       reel.index = reel.playing && this.complete && this.position === this.last ? 0 : this.position;
     }
@@ -99,14 +99,14 @@ class Player {
   }
 
   seek(index) {
-    Object.assign(this.reel, { index: Math.max(index, 0), playing: false });
+    Object.assign(this.reel, { index: Math.max(index, 0), progress: 1, playing: false });
     this.show();
   }
 
   run() {
     if (this.ticking || !this.reel.playing) return;
     this.ticking = true;
-    this.shownAt = performance.now();
+    this.tickedAt = performance.now();
     requestAnimationFrame((now) => this.tick(now));
   }
 
@@ -114,16 +114,21 @@ class Player {
     const { reel } = this;
     this.ticking = reel.playing && this.bar.isConnected;
     if (!this.ticking) return;
-    const interval = 1000 / (this.host.data.fps * reel.speed);
-    const due = Math.floor((now - this.shownAt) / interval);
-    if (reel.index >= this.last) {
-      if (this.last < 0) this.shownAt = now;
-      if (this.complete) this.seek(this.last);
-    } else if (due >= 1) {
+    const beats = (Math.max(now - this.tickedAt, 0) / 1000) * this.host.data.fps * reel.speed;
+    this.tickedAt = now;
+    const shot = reel.shots[reel.index];
+    if (shot) reel.progress += beats / shot.beats;
+    if (reel.progress < 1 && shot) refreshCharts();
+    else if (reel.index < this.last) {
       // A slow machine slows the film down. Frames are skipped only above normal speed.
-      reel.index = Math.min(reel.index + Math.min(due, Math.ceil(reel.speed)), this.last);
-      this.shownAt = due > 1 ? now : this.shownAt + interval;
+      const due = Math.min(Math.floor(reel.progress), Math.ceil(reel.speed));
+      reel.index = Math.min(reel.index + due, this.last);
+      reel.progress = Math.min(((reel.progress - due) * shot.beats) / reel.shots[reel.index].beats, 0.5);
       this.show();
+    } else if (this.complete) this.seek(this.last);
+    else {
+      reel.progress = 1;
+      refreshCharts();
     }
     requestAnimationFrame((later) => this.tick(later));
   }

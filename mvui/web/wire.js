@@ -35,6 +35,17 @@ export function assign(target, attributes) {
   }
 }
 
+// Moves a patch's points back toward where they were in an earlier one.
+export function glide(patch, earlier, progress) {
+  for (const [index, trace] of Object.entries(patch.data)) {
+    for (const axis of ["x", "y"]) {
+      const from = earlier?.data?.[index]?.[axis];
+      if (!from || from.length !== trace[axis]?.length) continue;
+      trace[axis] = trace[axis].map((to, i) => (isNaN(from[i]) ? to : from[i] + (to - from[i]) * progress));
+    }
+  }
+}
+
 // For each trace and attribute, the values of all the patches' "extend" parts, joined.
 export function joinExtensions(patches) {
   const traces = {};

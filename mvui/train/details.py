@@ -1,0 +1,118 @@
+"""The tabs under the stage. Only the open one is drawn."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import streamlit as st
+
+from mvcore import metrics
+from mvcore.data import label_codes
+from mvcore.pictures import raw_features
+from mvcore.projection import drawn_rows, project
+from mvcore.runs import Run
+from mvui import jobs, text
+from mvui.charts import chart
+from mvui.figures.overview import confusion_figure, map_figure
+from mvui.figures.training import CURVES, MOST_MATCHED, empty_curves, empty_matching
+from mvui.player import Reel
+from mvui.train import opening
+from mvui.train.film import Film
+
+_TABS = ("Losses and scores", "Matching", "Missing views", "Result")
+_MOST_CONFUSED = 300
+
+
+def matched_pair(film: Film) -> tuple[int, int] | None:
+    """The two views whose matching is on show, if any."""
+    if st.session_state.get("details") != "Matching":
+        return None
+    n_views = len(film.samples.view_names)
+    first, second = (st.session_state.get(f"pair_{i}_{n_views}", i) for i in (0, 1))
+    return first, second
+
+
+def show(film: Film, reel: Reel) -> None:
+    curves, matching, missing, result = st.tabs(_TABS, key="details", on_change="rerun")
+    if curves.open:
+        with curves:
+            _curves(film, reel)
+    elif matching.open:
+        with matching:
+            _matching(film, reel)
+    elif missing.open:
+        with missing:
+            opening.pattern(film.samples)
+    elif film.run is None:
+        result.caption("The result appears here when training ends.")
+    else:
+        with result:
+            _result(film.run)
+
+
+def _curves(film: Film, reel: Reel) -> None:
+    names = [name for name in CURVES if name != "scores" or film.samples.labels is not None]
+    for column, name in zip(st.columns(len(names)), names, strict=True):
+        with column:
+            chart(empty_curves(name), key=name, height=300, reel=reel)
+    opening.formula(film.spec)
+
+
+def _matching(film: Film, reel: Reel) -> None:
+    names = film.samples.view_names
+    left, right = st.columns([2, 3])
+    with left:
+        first, second = (
+            st.selectbox(
+                label,
+                range(len(names)),
+                index=i,
+                format_func=names.__getitem__,
+                key=f"pair_{i}_{len(names)}",
+                persist_state="session",
+            )
+            for i, label in enumerate(("Rows", "Columns"))
+        )
+        st.markdown(
+            "Each view numbers its prototypes in its own way. A cell is the distance between two "
+            "of them, bluer when closer, and a dot marks each pair that is matched. Alignment "
+            "draws the matched pairs together, so the dots end on the closest cells."
+        )
+        if film.steps and film.steps[0].frame.prototypes.shape[1] > MOST_MATCHED:
+            st.caption(f"The first {MOST_MATCHED} prototypes of each view are shown.")
+    with right:
+        chart(empty_matching(names[first], names[second]), key="matching", height=400, reel=reel)
+
+
+def _result(run: Run) -> None:
+    labels, clusters = run.samples.labels, run.model.labels_
+    rows = drawn_rows(len(clusters))
+    colours = (clusters if labels is None else label_codes(labels)[0])[rows]
+    job = jobs.get("maps")
+    if job is None or job.about is not run:
+        job = jobs.start("maps", _maps(run, rows), about=run)
+    if job is not None:
+
+        def draw() -> None:
+            for column, (title, positions) in zip(st.columns(2), list(job.items), strict=False):
+                with column:
+                    figure = map_figure(positions, rows, colours, title)
+                    chart(figure, key=title.split()[0].lower(), height=360, link="samples")
+            jobs.status(job, "Laying the samples out", len(job.items) / 2)
+
+        jobs.watch(job, draw)
+        st.caption(
+            f"t-SNE of one point a sample, coloured by {'cluster' if labels is None else 'label'}, "
+            f"as in the paper's Fig. 6. {opening.how_many(len(rows), len(clusters))}"
+        )
+    if labels is not None:
+        counts = metrics.confusion(labels, clusters)
+        if max(counts.shape) > _MOST_CONFUSED:
+            text.note(f"A confusion matrix is drawn for up to {_MOST_CONFUSED} labels or clusters.")
+        elif counts.size:
+            chart(confusion_figure(counts), key="confusion", height=400)
+
+
+def _maps(run: Run, rows: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    if run.data is not None:
+        yield "Raw features", project(raw_features(run.data, rows), seed=run.spec.seed)
+    yield "Final embedding", project(run.model.embedding_[rows], seed=run.spec.seed)

@@ -1,0 +1,49 @@
+"""Imports and compilation that take seconds, done once a server and off the pages' threads."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+
+import numpy as np
+
+import mvcore
+from mvcore.projection import project
+from mvcore.samples import make_mixture
+
+_started: dict[Callable[[], object], Future[object]] = {}
+_lock = threading.Lock()
+
+
+def training() -> Future[object]:
+    return _once(_train_a_little)
+
+
+def umap() -> Future[object]:
+    return _once(_compile_umap)
+
+
+def _train_a_little() -> None:
+    data = mvcore.hide_views(make_mixture(40, 2, random_state=0), 0.5, random_state=0)
+    model = mvcore.CPSPAN(2, pretrain_epochs=1, align_epochs=1, random_state=0).fit(data)
+    project(model.embedding_, "tsne")
+
+
+def _compile_umap() -> None:
+    project(np.random.default_rng(0).normal(size=(40, 3)), "umap")
+
+
+def _once(work: Callable[[], object]) -> Future[object]:
+    """A future that ends with ``work``, even in failure: the real job then meets the error."""
+
+    def run(done: Future[object]) -> None:
+        try:
+            work()
+        finally:
+            done.set_result(None)
+
+    with _lock:
+        if work not in _started:
+            _started[work] = Future()
+            # A daemon, unlike an executor's thread, does not hold up Ctrl-C.
+            threading.Thread(target=run, args=(_started[work],), daemon=True).start()
+        return _started[work]

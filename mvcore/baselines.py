@@ -13,6 +13,7 @@ from mvcore.data import MultiViewData
 from mvcore.errors import InputError
 from mvcore.sampling import distinct_rows, landmark_rows, make_rng
 
+# Only landmarks give values, form graphs and set centres, so time is linear in the samples.
 _LANDMARKS = 4_000
 _DONORS = 5
 _NEIGHBORS = 10
@@ -29,9 +30,12 @@ class _Problem:
 
 
 def _kmeans(points: np.ndarray, problem: _Problem) -> np.ndarray:
+    from sklearn.metrics import pairwise_distances_argmin
+
     from mvcore.kmeans import kmeans
 
-    return kmeans(points, problem.k, problem.rng, n_init=10)[0]
+    some = points[: max(_LANDMARKS, 20 * problem.k)]
+    return pairwise_distances_argmin(points, kmeans(some, problem.k, problem.rng, n_init=10)[1])
 
 
 def _single_views(problem: _Problem) -> list[np.ndarray]:
@@ -49,7 +53,6 @@ def _knn_fill(problem: _Problem) -> list[np.ndarray]:
     from mvcore.neighbors import nearest, unit_rows
 
     observed = problem.observed
-    # Only landmarks give values and form the graph, which keeps the time linear in the samples.
     landmarks = landmark_rows(np.arange(len(observed)), observed, _LANDMARKS)
     known = np.hstack([unit_rows(view) for view in problem.views])
     filled = [view.copy() for view in problem.views]

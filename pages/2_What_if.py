@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mvcore.spec import SETTINGS
-from mvui import controls, page
+from mvui import controls, page, warmup
 from mvui.what_if import choosing, inquiry, results
 
 page.start("What if")
@@ -21,3 +21,4 @@ if current := inquiry.current():
     results.show(current)
 else:
     choosing.overview()
+warmup.training()

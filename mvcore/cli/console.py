@@ -32,7 +32,10 @@ def in_shell_words(message: str) -> str:
     """The readers suggest Python arguments, such as ``orientation="rows"``. Name the flags."""
     for argument, switch in _SWITCHES.items():
         message = message.replace(argument, switch)
-    return re.sub(rf"\b({'|'.join(READER)})=", lambda match: f"{flag(match[1])} ", message)
+    message = re.sub(r"\bviews=\{.*\}", "--view 'rna=gene*' --view clinic=age..weight", message)
+    message = re.sub(r"\bviews=\[(.*?)\]", r"--view \1", message).replace("views=", "--view")
+    argument = rf"""(?<![\w'])({"|".join(READER)})=(?=(["\w])?)"""
+    return re.sub(argument, lambda match: flag(match[1]) + " " * bool(match[2]), message)
 
 
 def fail(message: str, code: int) -> typer.Exit:

@@ -34,11 +34,13 @@ READER = {
         "Repeat for each view.",
         "NAME",
     ),
-    "id_column": Option(_TEXT, "The column of sample IDs.", "NAME"),
+    "id_column": Option(_TEXTS, "The column of sample IDs. For one table: TABLE=NAME.", "NAME"),
     "by_position": Option(_FLAG, "Match rows by position, not by ID.", flag="--by-position"),
     "label_column": Option(_TEXT, "The column of labels.", "NAME"),
     "no_labels": Option(_FLAG, "Take no column as labels.", flag="--no-labels"),
-    "orientation": Option(_TEXT, "Where the samples are.", "rows|columns"),
+    "orientation": Option(
+        _TEXTS, "Where the samples are. For one table: TABLE=rows.", "rows|columns"
+    ),
     "header": Option(_FLAG, "Whether the first row names the columns."),
     "separator": Option(_TEXT, "The character between cells.", "CHAR"),
     "decimal": Option(_TEXT, "The decimal mark.", "CHAR"),
@@ -64,9 +66,18 @@ def reader_arguments(given: dict[str, Any]) -> dict[str, Any]:
             options[column] = False
     if "view" in options:
         options["views"] = parse_views(options.pop("view"))
-    if options.get("separator") == r"\t":
-        options["separator"] = "\t"
+    for name in ("id_column", "orientation"):
+        if options.get(name):
+            options[name] = _for_all_or_by_table(name, options[name])
     return options
+
+
+def _for_all_or_by_table(name: str, texts: list[str]) -> str | dict[str, str]:
+    if all("=" in text for text in texts):
+        return dict(text.split("=", 1) for text in texts)
+    if len(texts) > 1:
+        raise InputError(f"Give {flag(name)} once for all tables, or as TABLE=VALUE for each.")
+    return texts[0]
 
 
 def flag(name: str) -> str:

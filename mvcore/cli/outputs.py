@@ -15,7 +15,9 @@ from mvcore.runs.files import is_stream
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
-    taken = {Path(path).resolve(): "an input" for path in inputs if path}
+    given = [Path(path) for path in inputs if path]
+    in_folders = [file for path in given if path.is_dir() for file in path.iterdir()]
+    taken = {path.resolve(): "an input" for path in (*given, *in_folders)}
     for path in filter(None, outputs):
         if path.is_dir():
             raise InputError(f"Cannot write {str(path)!r}: it is a folder.")

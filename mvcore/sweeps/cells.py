@@ -49,10 +49,13 @@ class Outcome:
     error: str | None = None
 
 
+def without_model_settings(spec: RunSpec) -> RunSpec:
+    return spec.replace(recipe="tuned", **dict.fromkeys(spec.model_settings()))
+
+
 def baseline_cells(spec: RunSpec) -> list[Cell]:
-    """The baselines on the mask of ``spec``. Model settings mean nothing to them."""
-    plain = spec.replace(recipe="tuned", **dict.fromkeys(spec.model_settings()))
-    return [Cell(plain, name) for name in BASELINES]
+    """The baselines on the mask of ``spec``."""
+    return [Cell(without_model_settings(spec), name) for name in BASELINES]
 
 
 def seeds_from(first: int, seeds: int | Iterable[int]) -> list[int]:

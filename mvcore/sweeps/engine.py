@@ -11,7 +11,16 @@ from typing import Any
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError, check_integer
 from mvcore.runs.fitting import data_key, has_labels
-from mvcore.sweeps.cells import MODEL, Cell, Outcome, cell_key, compute, failure
+from mvcore.spec import RunSpec
+from mvcore.sweeps.cells import (
+    MODEL,
+    Cell,
+    Outcome,
+    cell_key,
+    compute,
+    failure,
+    without_model_settings,
+)
 from mvcore.sweeps.workers import Cluster, Processes, Workers, affordable_jobs
 
 _POLL_SECONDS = 0.25
@@ -103,6 +112,15 @@ def _seconds_left(ended: list[float], n_left: int) -> float | None:
     return (ended[-1] - ended[0]) / (len(ended) - 1) * n_left if len(ended) > 1 else None
 
 
+def _families(cell: Cell) -> Iterator[tuple[str, RunSpec]]:
+    """The stages that a cell can share, earliest first, each with the settings that decide it."""
+    if cell.spec.k is None:
+        yield "k", without_model_settings(cell.spec)
+    if cell.method == MODEL:
+        yield "pretrain", cell.spec.replace(**dict.fromkeys(_AFTER_PRETRAINING))
+        yield "align", cell.spec.replace(**dict.fromkeys(_AFTER_TRAINING))
+
+
 class _Queue:
     """Cells in their given order, each held back until the cell whose stages it reuses is done."""
 
@@ -110,12 +128,9 @@ class _Queue:
         self.waiting = list(cells)
         self._cells = cells
         self._parent: dict[str, str] = {}
-        founders: dict[tuple[int, Cell], str] = {}
+        founders: dict[tuple[str, RunSpec], str] = {}
         for key, cell in cells.items():
-            if cell.method != MODEL:
-                continue
-            for depth, free in enumerate((_AFTER_PRETRAINING, _AFTER_TRAINING)):
-                family = (depth, Cell(cell.spec.replace(**dict.fromkeys(free))))
+            for family in _families(cell):
                 if (founder := founders.setdefault(family, key)) != key:
                     self._parent[key] = founder
         self._children = Counter(self._parent.values())

@@ -10,7 +10,7 @@ from mvcore.spec import SETTINGS, spell
 from mvcore.sweeps import Experiment
 from mvcore.sweeps.summary import LOWER_IS_BETTER, Estimate, ranked
 from mvui.figures.colors import color
-from mvui.figures.theme import INK, SEQUENTIAL, new_figure
+from mvui.figures.theme import ACCENT, INK, SEQUENTIAL, new_figure
 
 SCORE_TITLES = {
     "acc": "ACC",
@@ -43,6 +43,18 @@ def experiment_figure(
         figure.update_yaxes(_axis(experiment.y, series), showgrid=False, fixedrange=True)
     figure.update_xaxes(_axis(experiment.x, list(map(spell, experiment.values))), showgrid=False)
     return figure.update_layout(uirevision=f"{experiment.title} {score}")
+
+
+def numbers_table(
+    experiment: Experiment, found: Sequence[Estimate], published: Mapping[str, Sequence[float]]
+) -> dict[str, dict[str, str]]:
+    """The figure's numbers as text: a column for each x value, and in it a cell a series."""
+    label = SETTINGS[experiment.x].label
+    return {
+        f"{label} {spell(x)}": {e.series: _written(e) for e in found if e.x == x}
+        | {f"{name}, published": f"{values[j]:.3f}" for name, values in published.items()}
+        for j, x in enumerate(experiment.values)
+    }
 
 
 def clicked_place(
@@ -78,7 +90,7 @@ def _curves(
     baselines = {baseline.title for baseline in BASELINES.values()}
     measured, printed = [], []
     for i, (name, row) in enumerate(zip(series, rows, strict=True)):
-        symbol = _SYMBOLS[i % len(_SYMBOLS)]
+        symbol, hue = _SYMBOLS[i % len(_SYMBOLS)], color(i) if i else ACCENT
         # Side by side, so that error bars do not hide each other.
         x = [j + 0.03 * (i - (len(series) - 1) / 2) for j in range(len(row))]
         spreads = [e.spread if e and e.n_seeds > 1 else None for e in row]
@@ -88,8 +100,11 @@ def _curves(
                 y=[e and e.mean for e in row],
                 error_y={"array": spreads, "thickness": 2, "width": 5},
                 name=name,
-                mode="lines+markers",
-                line={"color": color(i), "width": 2 if name in baselines else 3.5},
+                mode="lines+markers" if i else "lines+markers+text",
+                text=[f"{e.mean:.3f}" if e else "" for e in row],
+                textposition="top right",
+                cliponaxis=False,
+                line={"color": hue, "width": 2 if name in baselines else 3.5},
                 marker={"size": 9 if name in baselines else 12, "symbol": symbol},
                 hovertext=[f"{name}: {_written(e)}" for e in row],
                 hoverinfo="text",
@@ -102,7 +117,7 @@ def _curves(
                     y=published[name],
                     name=name,
                     mode="lines+markers",
-                    line={"color": color(i), "width": 1.5, "dash": "dot"},
+                    line={"color": hue, "width": 1.5, "dash": "dot"},
                     marker={"size": 9, "symbol": f"{symbol}-open"},
                     hovertext=[f"{name}, as published: {value:.3f}" for value in published[name]],
                     hoverinfo="text",
@@ -139,6 +154,7 @@ def _heat_map(rows: list[list[Estimate | None]], ranking: list[Estimate], score:
         hoverinfo="text",
         hoverongaps=False,
         colorscale=SEQUENTIAL,
+        opacity=0.75,  # The figures on the darkest cells stay readable.
         reversescale=score in LOWER_IS_BETTER,
         zmin=limits[0],
         zmax=limits[1],

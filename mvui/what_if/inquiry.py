@@ -12,7 +12,7 @@ from mvcore.spec import RunSpec
 from mvcore.sweeps import Cell, Experiment, Outcome, Progress, iter_sweep
 from mvcore.sweeps.cells import MAX_CELLS, seeds_from
 from mvcore.sweeps.request import require_gaps
-from mvui import jobs, state, text
+from mvui import jobs, state, text, warmup
 
 JOB = "what_if"
 MOST_RUNS = 1_000
@@ -95,7 +95,8 @@ def _start(
     st.rerun()
 
 
-def _follow(inquiry: Inquiry, arrivals: Iterator[Progress | None]) -> Iterator[None]:
+def _follow(inquiry: Inquiry, arrivals: Iterator[Progress | None]) -> Iterator[jobs.Wait | None]:
+    yield jobs.Wait("", warmup.training())
     for progress in arrivals:
         inquiry.absorb(progress)
         yield None

@@ -3,18 +3,21 @@
 from dataclasses import asdict
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from mvcore.runs import tables
 from mvcore.runs.fitting import has_labels
-from mvcore.spec import SETTINGS, RunSpec, spell
+from mvcore.spec import RunSpec, spell
 from mvcore.sweeps import as_table, summary
 from mvcore.sweeps.cells import LABEL_SCORES, MODEL
 from mvcore.sweeps.request import describe_failures
 from mvui import jobs, state, text
 from mvui.charts import chart
-from mvui.figures.sweeps import SCORE_TITLES, clicked_place, experiment_figure
+from mvui.figures.sweeps import SCORE_TITLES, clicked_place, experiment_figure, numbers_table
 from mvui.what_if.inquiry import JOB, Inquiry, begin, extend
+
+_OUTDATED = "These results are for the settings under the chart, not those now in the sidebar."
 
 
 def show(inquiry: Inquiry) -> None:
@@ -47,7 +50,7 @@ def _draw(inquiry: Inquiry, score: str, job: jobs.Job | None) -> None:
     found = summary.estimates(inquiry.points, outcomes, score)
     published = experiment.published_for(inquiry.base, score)
     figure = experiment_figure(experiment, inquiry.series, found, score, published)
-    click = chart(figure, key="what_if", height=390, clicks=True).click
+    click = chart(figure, key="what_if", height=420, clicks=True).click
     st.caption(_provenance(inquiry))
     running = job is not None and job.active
     with st.container():
@@ -63,9 +66,8 @@ def _draw(inquiry: Inquiry, score: str, job: jobs.Job | None) -> None:
             _next_steps(inquiry)
         elif inquiry.is_outdated():
             text.note(_OUTDATED)
-
-
-_OUTDATED = "These results are for the settings under the chart, not those now in the sidebar."
+    if found and not running and experiment.y is None:
+        st.table(pd.DataFrame(numbers_table(experiment, found, published)).fillna(""))
 
 
 def _provenance(inquiry: Inquiry) -> str:
@@ -73,7 +75,7 @@ def _provenance(inquiry: Inquiry) -> str:
     base, experiment = inquiry.base, inquiry.experiment
     fixed = {"k": base.k, **base.changes_from(RunSpec())}
     settings = [
-        f"{SETTINGS[name].label.lower()} {spell(value)}"
+        f"{name.replace('_', ' ')} = {spell(value)}"
         for name, value in fixed.items()
         if name not in {"sample", "seed", *experiment.varied}
     ]

@@ -55,4 +55,4 @@ def test_own_choice_stop_resume_and_results_that_keep_their_settings(app):
     page.get_by_role("spinbutton", name="Clusters (k)").fill("4")
     page.keyboard.press("Enter")
     page.get_by_text("not those now in the sidebar").wait_for()
-    page.get_by_text("clusters (k) 6").wait_for()
+    page.get_by_text("k = 6").wait_for()

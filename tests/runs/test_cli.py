@@ -94,6 +94,9 @@ def test_predict_lines_up_files_and_columns_by_name():
         (f"cluster {FIT} --out out.png", ".xlsx"),
         (f"cluster {FIT} --out ./mrna.csv", "an input"),
         (f"cluster {FIT} --labels labels.csv --out labels.csv", "an input"),
+        ("cluster . --out labels.csv", "an input"),
+        (f"cluster {FIT} --orientation rows --orientation columns", "TABLE=VALUE"),
+        (f"cluster {FIT} --orientation rna=rows", "'rna'"),
         (f"cluster {FIT} --out x.csv --save x.csv", "another output"),
         ("predict labels.csv mrna.csv", "not a saved run"),
         (f"sweep {FIT} --alpha 0,x", "alpha"),
@@ -112,6 +115,17 @@ def test_a_refusal_is_one_line_and_touches_no_file(line, message):
 def test_advice_names_flags_and_terminal_codes_are_disarmed(capsys):
     console.say("'\x1b[2J': set orientation=\"rows\" or id_column=False.")
     assert capsys.readouterr().err == "'?[2J': set --orientation \"rows\" or --by-position.\n"
+    advice = console.in_shell_words("fold= picks another, as in views=['X'].")
+    assert advice == "--fold picks another, as in --view 'X'."
+
+
+def test_reader_options_reach_the_reader():
+    wide = read("mrna.csv").merge(read("protein.csv")).rename(columns={"sample_id": "who"})
+    wide.assign(kind=1).to_csv("wide.txt", sep="|", index=False)
+    options = "--view 'rna=g*' --view protein=p0..p2 --id-column wide=who --separator '|'"
+    summary = invoke(f"cluster wide.txt {options} --label-column kind --k 3 {QUICK}").stderr
+    assert "'rna': 80 samples, 5 features" in summary and "80 samples, 3 features" in summary
+    assert "IDs in 'who'" in summary and "Labels from 'kind'" in summary
 
 
 def test_a_fit_is_not_lost_when_its_folder_vanishes(monkeypatch, tmp_path):

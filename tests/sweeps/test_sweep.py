@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mvcore import InputError, MultiViewData, sweep
+from mvcore import BanditClustering, InputError, MultiViewData, sweep
 from mvcore.runs import fit_run, values_in_use
 from mvcore.spec import RunSpec
 from mvcore.sweeps import EXPERIMENTS, cells
@@ -39,6 +39,13 @@ def test_shared_stages_are_computed_once_and_change_no_result(data, quick, fits)
             assert handed and 0 < len(added) < all_stages
         alone = fit_run(spec, data).scores
         assert {name: row[name] for name in alone} == alone
+
+
+def test_k_is_searched_once_a_mask(data, quick, monkeypatch):
+    searches, search = [], BanditClustering.fit
+    monkeypatch.setattr(BanditClustering, "fit", lambda *both: searches.append(1) or search(*both))
+    table = sweep(data, **quick | {"k": None}, latent_dim=[4, 8], baselines=True, jobs=1)
+    assert len(table) == 5 and table["k"].nunique() == len(searches) == 1
 
 
 def test_the_table_shows_the_values_that_were_used(data, quick, fits):

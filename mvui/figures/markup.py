@@ -1,0 +1,49 @@
+"""A run in words and HTML tables, in which users' text stays text."""
+
+import html
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from mvcore.runs import Run
+from mvcore.samples import CATALOGUE
+from mvcore.spec import spell
+
+SCORE_NAMES = {
+    "acc": "ACC",
+    "nmi": "NMI",
+    "f_measure": "F-measure",
+    "ari": "ARI",
+    "purity": "Purity",
+    "silhouette": "Silhouette",
+    "davies_bouldin": "Davies-Bouldin",
+    "calinski_harabasz": "Calinski-Harabasz",
+    "prototype_gap": "Prototype gap",
+}
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def line(cells: Sequence[object], tag: str) -> str:
+        return f"<tr>{''.join(f'<{tag}>{html.escape(str(c))}</{tag}>' for c in cells)}</tr>"
+
+    body = "".join(line(row, "td") for row in rows)
+    return f'<table class="mv-facts">{line(header, "th")}{body}</table>'
+
+
+def score_text(value: float, sign: str = "") -> str:
+    if not math.isfinite(value):
+        return "–"
+    return f"{value:{sign}.3f}" if abs(value) < 100 else f"{value:{sign},.0f}"
+
+
+def setting_text(name: str, value: Any) -> str:
+    if name == "sample":
+        return CATALOGUE[value].title if value else "Your data"
+    return spell(value)
+
+
+def data_name(run: Run) -> str:
+    """The sample's title, or the first of the user's own view names."""
+    names = run.samples.view_names
+    own = ", ".join(name[:30] for name in names[:3]) + (", …" if len(names) > 3 else "")
+    return CATALOGUE[run.spec.sample].title if run.spec.sample else own

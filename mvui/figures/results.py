@@ -1,0 +1,164 @@
+"""Still figures of a finished run, for reports and notebooks."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mvcore import metrics
+from mvcore.pictures import drawn_part, lay_out
+from mvcore.projection import SteadyLayout, drawn_rows, project
+from mvcore.runs import Run
+from mvui.figures.colors import coded
+from mvui.figures.overview import confusion_figure, map_figure, pattern_figure
+from mvui.figures.prototypes import Painter, empty_picture
+from mvui.figures.theme import ACCENT, INK, WARM, new_figure, plain
+from mvui.figures.training import CURVES, curve_patches, empty_curves
+
+MOST_VIEWS = 12
+_MOST_CONFUSED = 300
+_BARS = 5
+_PANEL_HEIGHT = 175
+
+
+def run_figures(run: Run) -> dict[str, go.Figure]:
+    """Every figure that this run can fill, by a name that suits a file."""
+    samples, clusters = run.samples, run.model.labels_
+    rows = drawn_rows(len(clusters))
+    positions = project(run.model.embedding_[rows], seed=run.spec.seed)
+    title = f"Clusters: t-SNE of {len(rows):,} of {len(clusters):,} samples"
+    embedding = map_figure(positions, rows, clusters[rows], title)
+    ids = samples.sample_ids
+    names = [f"Sample {plain(ids[row])}<br>Cluster {clusters[row]}" for row in rows]
+    figures = {"clusters": embedding.update_traces(hovertext=names, hoverinfo="text")}
+    pattern = pattern_figure(
+        drawn_rows(len(clusters), 800), samples.observed, samples.labels, samples.view_names
+    )
+    figures["missing_views"] = pattern.update_layout(title="Missing views", margin={"t": 40})
+    if run.steps:
+        figures |= _prototype_pictures(run) | _curves(run)
+    if samples.labels is not None:
+        counts = metrics.confusion(samples.labels, clusters)
+        if counts.size and max(counts.shape) <= _MOST_CONFUSED:
+            figures["confusion"] = confusion_figure(counts)
+    return figures
+
+
+def still(empty: go.Figure, patches: Iterable[dict[str, Any]]) -> go.Figure:
+    """What the player shows after the last of ``patches``."""
+    figure, patches = go.Figure(empty), list(patches)
+    joined: dict[int, dict[str, list[Any]]] = {}
+    for patch in patches:
+        for index, attributes in patch.get("extend", {}).items():
+            for path, values in attributes.items():
+                joined.setdefault(index, {}).setdefault(path, []).extend(values)
+    for traces in (patches[-1].get("data", {}), joined):
+        for index, attributes in traces.items():
+            for path, value in attributes.items():
+                figure.data[index][path] = value
+    for path, value in patches[-1].get("layout", {}).items():
+        figure.layout[path] = value
+    return figure
+
+
+def features_figure(features: pd.DataFrame) -> go.Figure:
+    """One cluster's rows of ``tables.features``, as a panel of bars a view. Sets its own height."""
+    views = list(features.groupby("view", sort=False))[:MOST_VIEWS]
+    across = min(3, len(views)) if len(views) != 4 else 2
+    down = math.ceil(len(views) / across)
+    reach = 1.05 * features["effect"].abs().max()
+    traces, axes, titles = [], {}, []
+    for v, (view, rows) in enumerate(views):
+        top, number = rows.head(_BARS), str(v + 1) if v else ""
+        row, column = divmod(v, across)
+        left, upper = column / across, 1 - (row + 0.15) / down
+        names = [plain(_short(f"#{n}" if n.isdecimal() else n, 16)) for n in top["feature"]]
+        means = top[["feature", "mean_in_cluster", "mean_elsewhere"]].to_numpy()
+        traces.append(
+            go.Bar(
+                x=top["effect"],
+                y=np.arange(len(top)),
+                orientation="h",
+                marker={"color": np.where(top["effect"] > 0, WARM, ACCENT).tolist()},
+                hovertext=[
+                    f"{plain(n)}<br>mean {a:.4g} here, {b:.4g} elsewhere" for n, a, b in means
+                ],
+                hoverinfo="text",
+                xaxis=f"x{number}",
+                yaxis=f"y{number}",
+            )
+        )
+        axes[f"xaxis{number}"] = {
+            "domain": [left + 0.125, left + 1 / across - 0.01],
+            "anchor": f"y{number}",
+            "range": [-reach, reach],
+            "zeroline": True,
+            "zerolinecolor": INK,
+        }
+        axes[f"yaxis{number}"] = {
+            "domain": [1 - (row + 0.84) / down, upper],
+            "anchor": f"x{number}",
+            "range": [_BARS - 0.5, -0.5],
+            "tickvals": list(range(len(top))),
+            "ticktext": names,
+            "showgrid": False,
+            "automargin": False,
+        }
+        place = {"x": left + 0.125, "y": upper, "xref": "paper", "yref": "paper"}
+        anchors = {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
+        titles.append({"text": f"<b>{plain(_short(view, 24))}</b>", **place, **anchors})
+    return new_figure(
+        traces,
+        annotations=titles,
+        showlegend=False,
+        height=down * _PANEL_HEIGHT,
+        margin={"t": 0, "b": 0},
+        **axes,
+    )
+
+
+def moves_figure(
+    positions: np.ndarray, rows: np.ndarray, clusters: np.ndarray, changed: np.ndarray, title: str
+) -> go.Figure:
+    """One run's samples, with a ring round those whose cluster differs in the other run."""
+    figure = map_figure(positions[~changed], rows[~changed], clusters[~changed], title)
+    figure.update_traces(marker={"opacity": 0.45})
+    return figure.add_scatter(
+        x=positions[changed, 0],
+        y=positions[changed, 1],
+        customdata=rows[changed],
+        mode="markers",
+        marker={**coded(clusters[changed]), "size": 9, "line": {"color": INK, "width": 1.5}},
+        hoverinfo="none",
+    ).update_layout(showlegend=False)
+
+
+def _prototype_pictures(run: Run) -> dict[str, go.Figure]:
+    method = "none" if run.model.prototypes_.shape[2] == 2 else "tsne"
+    layout, painter = SteadyLayout(method, run.spec.seed), Painter(run.samples, "cluster", method)
+    pretraining = [step for step in run.steps if step.frame.stage == "pretrain"]
+    figures = {}
+    for name, steps in (("shifted", pretraining), ("aligned", run.steps)):
+        for step in steps[-1:]:
+            frame = drawn_part(step.frame)
+            picture = lay_out(layout, frame, run.samples.observed, step.full_prototypes)
+            empty = empty_picture(f"{name.capitalize()} prototypes", "")
+            figures[name] = still(empty, [painter.patch(frame, picture, first=True)])
+    return figures
+
+
+def _curves(run: Run) -> dict[str, go.Figure]:
+    pretrained = max((f.epoch for f in run.frames if f.stage == "pretrain"), default=0)
+    patches = [curve_patches(step, pretrained) for step in run.steps]
+    return {
+        name: still(empty_curves(name), (patch[name] for patch in patches))
+        for name in CURVES
+        if name != "scores" or run.steps[0].scores
+    }
+
+
+def _short(name: object, most: int) -> str:
+    return str(name) if len(str(name)) <= most else f"{str(name)[: most - 1]}…"

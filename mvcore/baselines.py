@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mvcore.data import MultiViewData
+from mvcore.data import MultiViewData, row_chunks
 from mvcore.errors import InputError
 from mvcore.sampling import distinct_rows, landmark_rows, make_rng
 
@@ -46,27 +46,36 @@ def _mean_fill(problem: _Problem) -> list[np.ndarray]:
     return [_kmeans(np.hstack(problem.views), problem)]
 
 
+def _filled_from_neighbors(problem: _Problem, landmarks: np.ndarray) -> np.ndarray:
+    """As scikit-learn's KNNImputer does, but a view at a time: distances use the shared views."""
+    observed, points = problem.observed, np.hstack(problem.views)
+    filled = [view.copy() for view in problem.views]
+    squares = np.column_stack([np.einsum("ij,ij->i", view, view) for view in problem.views])
+    present = observed.astype(np.float32)
+    widths = np.array([view.shape[1] for view in filled], dtype=np.float32)
+    incomplete = np.flatnonzero(~observed.all(axis=1))
+    for chunk in row_chunks(len(incomplete), len(landmarks)):
+        rows = incomplete[chunk]
+        distances = squares[rows] @ present[landmarks].T + present[rows] @ squares[landmarks].T
+        distances -= 2 * points[rows] @ points[landmarks].T
+        shared = (present[rows] * widths) @ present[landmarks].T
+        distances = np.where(shared > 0, distances / shared.clip(1), np.inf)
+        for view, seen in zip(filled, observed.T, strict=True):
+            takers, givers = ~seen[rows], seen[landmarks]
+            n_donors = min(_DONORS, givers.sum())
+            nearest = distances[takers][:, givers].argpartition(n_donors - 1)[:, :n_donors]
+            view[rows[takers]] = view[landmarks[givers][nearest]].mean(axis=1)
+    return np.hstack(filled)
+
+
 def _knn_fill(problem: _Problem) -> list[np.ndarray]:
     from sklearn.neighbors import kneighbors_graph
 
     from mvcore.graph import spectral_embedding
     from mvcore.neighbors import nearest, unit_rows
 
-    observed = problem.observed
-    landmarks = landmark_rows(np.arange(len(observed)), observed, _LANDMARKS)
-    known = np.hstack([unit_rows(view) for view in problem.views])
-    filled = [view.copy() for view in problem.views]
-    for view, seen in zip(filled, observed.T, strict=True):
-        givers = landmarks[seen[landmarks]]
-        donors, _ = nearest(
-            known[~seen],
-            known[givers],
-            _DONORS,
-            query_views=observed[~seen],
-            reference_views=observed[givers],
-        )
-        view[~seen] = sum(view[givers[column]] for column in donors.T) / donors.shape[1]
-    points = unit_rows(np.hstack(filled))
+    landmarks = landmark_rows(np.arange(len(problem.observed)), problem.observed, _LANDMARKS)
+    points = unit_rows(_filled_from_neighbors(problem, landmarks))
     graph = kneighbors_graph(points[landmarks], min(_NEIGHBORS, len(landmarks) - 1))
     vectors = spectral_embedding(sparse.csr_array(graph + graph.T), problem.k, problem.rng)[1]
     clusters = _kmeans(unit_rows(vectors), problem)

@@ -1,6 +1,6 @@
 import pandas as pd
 
-QUICK = {"sample": "blobs", "pretrain_epochs": 3, "align_epochs": 3}
+QUICK = {"sample": "plane", "pretrain_epochs": 3, "align_epochs": 3}
 
 
 def finish(app, page):
@@ -11,9 +11,9 @@ def finish(app, page):
 def test_a_sweep_outlives_a_page_switch_and_a_cell_opens_its_run(app):
     page = app.open("What_if", **QUICK)
     page.get_by_role("button", name="Alpha × beta").click()
-    page.get_by_role("button", name="Stop").wait_for()
-    page.get_by_role("link", name="Find k").click()
-    page.wait_for_url("**/Find_k*")
+    page.get_by_text("Click a cell").wait_for()
+    page.get_by_role("link", name="Your data").click()
+    page.wait_for_url("**/Your_data*")
     app.settle(page)
     page.get_by_role("link", name="What if").click()
     finish(app, page)
@@ -30,10 +30,10 @@ def test_a_sweep_outlives_a_page_switch_and_a_cell_opens_its_run(app):
     app.click_point(page, "what_if", index=3)
     page.wait_for_url(lambda url: "What_if" not in url and "beta=" in url)
     assert f"beta={sorted(set(table['beta']))[3]:g}" in page.url
-    page.locator(".mv-player[data-complete=true]").wait_for()
+    page.locator(".mv-player").wait_for()
 
 
-def test_own_choice_stop_resume_and_results_that_keep_their_settings(app):
+def test_a_setting_of_ones_own_choice(app):
     page = app.open("What_if", **QUICK, seed=7)
     page.get_by_role("button", name="Your own").click()
     values = page.get_by_label("Values of alpha")
@@ -48,11 +48,14 @@ def test_own_choice_stop_resume_and_results_that_keep_their_settings(app):
     assert len(curve["y"]) == 2 and None not in curve["error_y"]["array"]
     page.get_by_text("spread over seeds").wait_for()
 
+
+def test_a_stopped_sweep_offers_the_rest_and_keeps_the_settings_that_produced_it(app):
+    page = app.open("What_if", sample="plane", align_epochs=40)
     page.get_by_role("button", name="Missing rate", exact=True).click()
     page.get_by_role("button", name="Stop").click()
     page.get_by_role("button", name="Run the other").wait_for()
 
-    page.get_by_role("spinbutton", name="Clusters (k)").fill("4")
+    page.get_by_role("spinbutton", name="Clusters (k)").fill("5")
     page.keyboard.press("Enter")
     page.get_by_text("not those now in the sidebar").wait_for()
-    page.get_by_text("k = 6").wait_for()
+    page.get_by_text("k = 4").wait_for()

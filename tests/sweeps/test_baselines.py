@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.impute import KNNImputer
 
 from mvcore import MultiViewData, baselines, hide_views, sweep
 from mvcore.baselines import BASELINES, baseline_partitions
@@ -17,11 +18,20 @@ def accuracy(name, data):
     return max(label_scores(data.labels, clusters)["acc"] for clusters in found)
 
 
-def test_filling_from_neighbours_beats_filling_with_means(clear):
+def test_filling_from_neighbours_copes_where_no_single_view_does(clear):
     assert all(accuracy(name, clear) > 0.97 for name in BASELINES)
     partial = hide_views(clear, 0.9, random_state=0)
     assert accuracy("knn_fill_spectral", partial) > 0.97
     assert accuracy("best_single_view", partial) < 0.8
+
+
+def test_the_filling_is_that_of_scikit_learn(data):
+    partial = hide_views(data, 0.6, random_state=0)
+    views = [np.nan_to_num(view) for view in partial.views]
+    problem = baselines._Problem(views, partial.observed, 3, np.random.default_rng(0))
+    filled = baselines._filled_from_neighbors(problem, np.arange(partial.n_samples))
+    expected = KNNImputer().fit_transform(np.hstack(partial.views))
+    np.testing.assert_allclose(filled, expected, atol=1e-5)
 
 
 def test_samples_beyond_the_landmarks_are_clustered_too(clear, monkeypatch):
@@ -40,4 +50,4 @@ def test_neither_labels_nor_row_order_matter(name, data):
 def test_baselines_run_once_a_mask(data, quick):
     table = sweep(data, alpha=[0, 1], missing_rate=0.3, baselines=True, jobs=1, **quick)
     assert sorted(table["method"]) == sorted(["cpspan", "cpspan", *BASELINES])
-    assert table["alpha"].isna().sum() == 3
+    assert table["alpha"].isna().sum() == 3 and table["error"].isna().all()

@@ -4,38 +4,55 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from mvcore.neighbors import nearest, unit_rows
+from mvcore.neighbors import nearest_holders, unit_rows
 
 _DENSE_LIMIT = 300
 
 
-def fuse_views(views: list[np.ndarray], observed: np.ndarray) -> np.ndarray:
-    """Unit rows whose dot product is the mean cosine over the views, missing ones filled in."""
-    units = [unit_rows(x) for x in views]
+def fuse_views(
+    views: list[np.ndarray],
+    observed: np.ndarray,
+    weights: np.ndarray | None = None,
+    device: str | torch.device = "cpu",
+) -> np.ndarray:
+    """Unit rows whose dot product is the weighted mean cosine over the views.
+
+    A missing view is first filled with its mean over five samples that are alike in other views.
+    """
+    weights = np.ones(len(views), dtype=np.float32) if weights is None else weights
+    units = [
+        directions(x, seen) * np.sqrt(weight)
+        for x, seen, weight in zip(views, observed.T, weights, strict=True)
+    ]
     joined = np.hstack(units)
+    donors, similarity = nearest_holders(joined, observed * weights, joined, observed, 5, device)
     for v, x in enumerate(units):
-        has, lacks = observed[:, v], ~observed[:, v]
-        donors, _ = nearest(
-            joined[lacks],
-            joined[has],
-            5,
-            query_views=observed[lacks],
-            reference_views=observed[has],
-        )
-        x[lacks] = x[has][donors].mean(axis=1)
+        lacks = ~observed[:, v]
+        valid = np.isfinite(similarity[v])
+        shares = (valid / valid.sum(axis=1, keepdims=True).clip(min=1)).astype(np.float32)
+        x[lacks] = np.einsum("nj,njd->nd", shares, x[donors[v]])
     return unit_rows(np.hstack(units))
 
 
-def neighbor_graph(
-    points: np.ndarray, n_neighbors: int, device: str | torch.device = "cpu"
-) -> sparse.csr_array:
-    """A symmetric nearest-neighbour graph, each edge weighted by the neighbours its ends share."""
-    indices, _ = nearest(points, points, n_neighbors, exclude_self=True, device=device)
-    return shared_neighbor_graph(indices)
+def directions(x: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Rows of equal length and total variance 1, to compare by product; zero where not ``seen``.
+
+    Angles alone say little when few directions hold the variance, as with clusters along a line.
+    So a constant column first lifts the rows off the origin, the further the fewer these are.
+    """
+    variances = np.einsum("ij,ij->j", x, x).astype(float) / max(seen.sum(), 1) + 1e-30
+    n_directions = variances.sum() ** 2 / np.square(variances).sum()
+    lift = 4 / n_directions**2 * np.sqrt(variances.sum())
+    units = unit_rows(np.column_stack([x, (lift * seen).astype(np.float32)]))
+    mean = units.sum(axis=0) / max(seen.sum(), 1)
+    return units / np.sqrt(max(1 - float(np.square(mean).sum()), 0.1), dtype=np.float32)
 
 
 def shared_neighbor_graph(indices: np.ndarray) -> sparse.csr_array:
-    """The graph of :func:`neighbor_graph`, from each sample's neighbours (samples x n)."""
+    """A symmetric graph from each sample's neighbours (samples x n).
+
+    An edge weighs the share of neighbours that its ends have in common (the Jaccard index).
+    """
     n_samples, n_neighbors = indices.shape
     starts = np.arange(n_samples + 1) * n_neighbors
     ones = np.ones(indices.size, dtype=np.float32)

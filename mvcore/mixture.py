@@ -1,4 +1,4 @@
-"""Judge and polish a partition with Gaussian clusters that share one covariance in each view.
+"""Judge a partition by Gaussian clusters that share one covariance in each view.
 
 Views are independent given the cluster, so a missing view simply adds no evidence.
 """
@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from mvcore.kmeans import group_means
-from mvcore.neighbors import unit_rows
 
 
 def stack_views(views: list[np.ndarray]) -> Tensor:
@@ -20,24 +19,30 @@ def stack_views(views: list[np.ndarray]) -> Tensor:
 
 
 class ViewMixture:
-    """The views of one data set, ready to have partitions of it scored and refined."""
+    """The views of one data set, ready to have partitions of it scored."""
 
     def __init__(self, views: list[np.ndarray], observed: np.ndarray, n_clusters: int) -> None:
         self.n_clusters = n_clusters
         self.widths = [x.shape[1] for x in views]
-        # A row of two or three numbers would lose too much of itself with its length.
-        self.points = stack_views([unit_rows(x) if x.shape[1] > 3 else x for x in views])
+        self.points = stack_views(views)
         self.present = torch.as_tensor(observed.T.copy())
         self.counts = self.present.sum(dim=1)[:, None, None]
         self.second_moment = self.points.mT @ self.points / self.counts
 
+    def gains(self, labels: np.ndarray) -> np.ndarray:
+        """For each view, the log-likelihood a sample that ``labels`` gains over a single cluster.
+
+        This is the determinant criterion of Friedman and Rubin (1967). It hardly changes under a
+        linear map of a view, so it can compare partitions that were found with different metrics.
+        """
+        total, within = (
+            torch.logdet(self._ridged(covariance, self.second_moment, 0.02).double())
+            for covariance in (self.second_moment, self._within(torch.as_tensor(labels))[2])
+        )
+        return ((total - within) * self.present.double().mean(dim=1) / 2).numpy()
+
     def score(self, labels: np.ndarray) -> float:
-        """Log-likelihood a sample, up to a constant: the determinant criterion of Friedman and
-        Rubin (1967). It hardly changes under a linear map of a view, so it can compare
-        partitions that were found with different metrics."""
-        within = self._within(torch.as_tensor(labels))[2]
-        log_volumes = torch.logdet(self._ridged(within, self.second_moment, 0.02).double())
-        return -float(log_volumes @ self.present.double().mean(dim=1)) / 2
+        return float(self.gains(labels).sum())
 
     def whitened(self, labels: np.ndarray, ridge: float) -> list[np.ndarray]:
         """The views, mapped so that the clusters of ``labels`` are about round."""
@@ -45,27 +50,31 @@ class ViewMixture:
         return [x[:, :width].numpy() for x, width in zip(points, self.widths, strict=True)]
 
     def evidence(self, labels: np.ndarray) -> np.ndarray:
-        """Log-likelihoods (V, n, k), each sample being left out of its own cluster's mean."""
+        """Log-likelihoods (V, n, k), each sample being left out of the means and the covariance."""
         own = torch.as_tensor(labels)
         means, sizes, within = self._within(own)
-        whitener = self._whitener(within, 0.2)
-        distances = torch.cdist(self.points @ whitener, means @ whitener).square()
-        # The mean of few samples is uncertain, which widens the cluster for a newcomer.
-        widening = 1 + 1 / sizes.clamp(min=0.5)
-        leaving = sizes / (sizes - 1).clamp(min=1)
-        factors = torch.where(
-            own[:, None] == torch.arange(self.n_clusters), leaving[:, None], 1 / widening[:, None]
-        )
-        return (-distances * factors * self.present[..., None] / 2).numpy()
+        whitener = self._whitener(within, 0.1)
+        points, centres = self.points @ whitener, means @ whitener
+        is_own = own[:, None] == torch.arange(self.n_clusters)
+        others = sizes[:, None] - is_own.float()
+        # Leaving its cluster moves that mean away from the sample by this factor.
+        stretch = torch.where(is_own, sizes[:, None] / others.clamp(min=1), 1)
+        distances = torch.cdist(points, centres).square() * stretch.square()
 
-    def refine(self, labels: np.ndarray, n_rounds: int = 3) -> np.ndarray:
-        """Move each sample to its likeliest cluster, stopping before a cluster would vanish."""
-        for _ in range(n_rounds):
-            moved = self.evidence(labels).sum(axis=0).argmax(axis=1)
-            if np.array_equal(moved, labels) or len(np.unique(moved)) < len(np.unique(labels)):
-                break
-            labels = moved
-        return labels
+        # The Sherman-Morrison formula takes the sample out of the covariance.
+        residuals = points - centres[:, own]
+        overlaps = (
+            (points * residuals).sum(dim=2, keepdim=True) - residuals @ centres.mT
+        ) * stretch
+        weight = stretch.amax(dim=2, keepdim=True) / self.counts
+        leverage = weight * residuals.square().sum(dim=2, keepdim=True)
+        distances += weight * overlaps.square() / (1 - leverage).clamp(min=0.05)
+
+        # The mean of few samples is uncertain, which widens the cluster for a newcomer.
+        distances /= 1 + 1 / others.clamp(min=1)
+        # A cluster that no other sample shows in this view gets the view's average vote.
+        distances = torch.where(others > 0, distances, distances.mean(dim=2, keepdim=True))
+        return (-distances * self.present[..., None] / 2).numpy()
 
     def _within(self, labels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         means, sizes = group_means(self.points, labels, self.present, self.n_clusters)

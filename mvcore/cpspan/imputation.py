@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from mvcore.data import row_chunks
-from mvcore.neighbors import join_views, nearest, unit_rows
+from mvcore.neighbors import join_views, nearest_holders, unit_rows
 
 
 def impute(
@@ -28,26 +28,22 @@ def impute(
     filled = embeddings.copy()
     donors = np.full((*observed.shape, n_donors), -1, dtype=np.int32)
     queries, references = (join_views(unit_rows(x), weights) for x in (embeddings, pool))
-    for v in range(len(embeddings)):
-        lacking, having = np.flatnonzero(~observed[:, v]), np.flatnonzero(pool_observed[:, v])
-        for chunk in row_chunks(len(lacking), (donor_rank + n_donors) * embeddings.shape[2]):
-            rows = lacking[chunk]
-            ranked, similarity = nearest(
-                queries[rows],
-                references[having],
-                donor_rank - 1 + n_donors,
-                query_views=observed[rows] * weights,
-                reference_views=pool_observed[having],
-                device=device,
-            )
+    last_rank = donor_rank - 1 + n_donors
+    for chunk in row_chunks(len(observed), last_rank * queries.shape[1]):
+        seen = observed[chunk]
+        found = nearest_holders(
+            queries[chunk], seen * weights, references, pool_observed, last_rank, device
+        )
+        for v, (ranked, similarity) in enumerate(zip(*found, strict=True)):
+            rows = chunk.start + np.flatnonzero(~seen[:, v])
             comparable = np.isfinite(similarity).sum(axis=1, keepdims=True)
             ranks = np.clip(comparable - n_donors, 0, donor_rank - 1) + np.arange(n_donors)
             chosen = np.take_along_axis(ranked, ranks.clip(max=ranked.shape[1] - 1), axis=1)
             valid = ranks < comparable
-            donors[rows, v] = np.where(valid, having[chosen], -1)
-            totals = (pool[v, having[chosen]] * valid[..., None]).sum(axis=1)
+            donors[rows, v] = np.where(valid, chosen, -1)
+            totals = (pool[v, chosen] * valid[..., None]).sum(axis=1)
+            counts = valid.sum(axis=1, keepdims=True)
             # With no comparable donor, the sample's other views stand in: training aligned them.
             own = embeddings[:, rows].sum(axis=0) / observed[rows].sum(axis=1, keepdims=True)
-            counts = valid.sum(axis=1, keepdims=True)
             filled[v, rows] = np.where(counts, totals / np.maximum(counts, 1), own)
     return filled, donors

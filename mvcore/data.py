@@ -194,7 +194,7 @@ def _shared_length(views: list[View], names: list[str]) -> int:
 
 
 def _unique_names(names: Any, expected: int, what: str) -> list[str]:
-    texts = [str(name) for name in names]
+    texts = list(map(str, names))
     if len(texts) != expected:
         raise InputError(f"Expected {expected:,} {what}; got {len(texts):,}.")
     if len(set(texts)) < expected:
@@ -235,11 +235,14 @@ def _row_flags(view: View) -> tuple[np.ndarray, np.ndarray]:
     """For each row: is it all NaN, and does it hold an infinity?"""
     n_rows, width = view.shape
     if isinstance(view, np.ndarray):
-        chunks = list(row_chunks(n_rows, width))
-        return (
-            np.concatenate([np.isnan(view[rows]).all(axis=1) for rows in chunks]),
-            np.concatenate([np.isinf(view[rows]).any(axis=1) for rows in chunks]),
-        )
+        all_nan, has_inf = np.zeros((2, n_rows), dtype=bool)
+        for rows in row_chunks(n_rows, width):
+            if not np.isfinite(chunk := view[rows]).all():
+                all_nan[rows], has_inf[rows] = (
+                    np.isnan(chunk).all(axis=1),
+                    np.isinf(chunk).any(axis=1),
+                )
+        return all_nan, has_inf
     row = np.repeat(np.arange(n_rows), np.diff(view.indptr))
     return (
         np.bincount(row[np.isnan(view.data)], minlength=n_rows) == width,

@@ -30,7 +30,7 @@ def read_excel(source: Source, contents: Contents) -> None:
     for sheet in book.sheets_metadata:
         if sheet.typ != SheetTypeEnum.WorkSheet:
             continue
-        rows = book.get_sheet_by_name(sheet.name).to_python()
+        rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
         hidden = sheet.visible != SheetVisibleEnum.Visible
         if rows and (sheet.name in contents.chosen or not (hidden or _is_notes(sheet.name, rows))):
             sheets[sheet.name] = rows

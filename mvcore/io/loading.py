@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
@@ -72,9 +73,12 @@ def read(*files: Any, **options: Any) -> Reading:
 
 
 def survey(*files: Any, **options: Any) -> dict[str, list[str]]:
-    """The column names of each table or matrix in the files, even if they cannot be joined."""
+    """The column names of each table or matrix, in those of the files that can be opened."""
     checked = Options.checked(options)
-    contents = read_files(files, Contents(checked, Budget(checked.limits)))
+    contents = Contents(checked, Budget(checked.limits))
+    for file in files:
+        with suppress(InputError):  # read() reports it
+            read_files([file], contents)
     found: dict[str, list[str]] = {name: [] for name in contents.on_offer}
     return found | {p.name: p.column_names for p in contents.parts if isinstance(p, Table)}
 

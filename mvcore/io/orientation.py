@@ -1,6 +1,7 @@
 """Are the samples in rows or in columns, and which column holds their IDs?"""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -34,6 +35,7 @@ def stand_upright(
 ) -> list[Upright]:
     """Orient the tables by the IDs that they share. ``in_rows`` marks those known to be upright."""
     candidates = [_candidates(table, options, features) for table in tables]
+    candidates = _without_lone_numbers(tables, candidates)
     if _only_count_rows(tables, candidates):
         candidates = [
             [*_unused(columns), *(c for c in columns if c.rank == roles.IF_SHARED)]
@@ -44,13 +46,12 @@ def stand_upright(
         for table, columns, known in zip(tables, candidates, in_rows, strict=True)
     ]
     sides = _sides(tables, axes)
-    others = [
-        set().union(*(axes[u][side] for u, side in enumerate(sides) if u != t))
-        for t in range(len(tables))
-    ]
+    names = [both[side] for both, side in zip(axes, sides, strict=True)]
     return [
-        _turned(table, options) if side == "columns" else _kept(table, columns, known)
-        for table, side, columns, known in zip(tables, sides, candidates, others, strict=True)
+        _turned(table, options)
+        if sides[t] == "columns"
+        else _kept(table, candidates[t], names[:t] + names[t + 1 :])
+        for t, table in enumerate(tables)
     ]
 
 
@@ -75,6 +76,24 @@ def _unused(columns: list[IdColumn]) -> list[IdColumn]:
     return [replace(c, values=[]) for c in columns if c.rank != roles.IF_SHARED]
 
 
+def _without_lone_numbers(
+    tables: list[Table], candidates: list[list[IdColumn]]
+) -> list[list[IdColumn]]:
+    """Past the first column, whole numbers are IDs only under a name that another table uses."""
+    uses = Counter(column.name for columns in candidates for column in columns)
+    return [
+        [
+            c
+            for c in columns
+            if c.rank != roles.IF_SHARED
+            or c.place == 0
+            or c.place in table.text_columns
+            or uses[c.name] > 1
+        ]
+        for table, columns in zip(tables, candidates, strict=True)
+    ]
+
+
 def _only_count_rows(tables: list[Table], candidates: list[list[IdColumn]]) -> bool:
     """Row numbers are no IDs where a table lacks them, or R counts from 1 and pandas from 0."""
     sure = [[c for c in columns if c.rank != roles.IF_SHARED] for columns in candidates]
@@ -90,7 +109,7 @@ def _axes(table: Table, columns: list[IdColumn], side: str | None) -> dict[str, 
     if _is_numbering(header) and not roles.names_features(table.column_names[0]):
         header = []
     axes = {
-        "rows": set().union(*(column.keys for column in columns)),
+        "rows": _union([column.keys for column in columns]),
         "columns": set(header) - {""},
     }
     return axes if side is None else {side: axes[side]}
@@ -107,6 +126,10 @@ def _is_numbering(names: list[str]) -> bool:
             for i, name in enumerate(names[:50], int(match[2]))
         )
     )
+
+
+def _union(sets: list[set[str]]) -> set[str]:
+    return sets[0] if len(sets) == 1 else set().union(*sets)
 
 
 def _share(a: set[str], b: set[str]) -> float:
@@ -139,6 +162,15 @@ def _sides(tables: list[Table], axes: list[dict[str, set[str]]]) -> list[str]:
         return plain
     if not any(both.get("rows") for both in axes) and len({t.n_rows for t in tables}) == 1:
         return plain
+    headers_shared = (
+        not both.get("columns", set()).isdisjoint(names)
+        for both in axes
+        for other in axes
+        for names in other.values()
+        if other is not both
+    )
+    if all("rows" in both for both in axes) and not any(headers_shared):
+        return plain
     grown = {start: _grow(axes, start) for start in axes[0]}
     if len(grown) == 1:
         return next(iter(grown.values()))[0]
@@ -148,7 +180,7 @@ def _sides(tables: list[Table], axes: list[dict[str, set[str]]]) -> list[str]:
     corners = [table.column_names[0] for table in tables]
     if any(map(roles.names_features, corners)):
         return by_columns
-    named = any(c.rank == roles.NAMED for table in tables for c in roles.id_columns(table))
+    named = any(map(roles.has_named_ids, tables))
     if row_link and (named or len(axes[0]["columns"]) < 5):
         return by_rows
     if row_link:
@@ -161,8 +193,11 @@ def _sides(tables: list[Table], axes: list[dict[str, set[str]]]) -> list[str]:
     return by_rows if cohorts or len(axes[0]["columns"]) < 3 else by_columns
 
 
-def _kept(table: Table, columns: list[IdColumn], elsewhere: set[str]) -> Upright:
+def _kept(table: Table, columns: list[IdColumn], others: list[set[str]]) -> Upright:
     """Pick the ID column: one that other tables share, else the likeliest by its own look."""
+    if len(columns) == 1 and columns[0].values and columns[0].rank != roles.IF_SHARED:
+        return Upright(*with_ids(table, columns[0]), columns[0].place)
+    elsewhere = _union(others) if columns else set()
 
     def merit(column: IdColumn) -> tuple[bool, int, bool, str]:
         share = _share(column.keys, elsewhere)
@@ -184,7 +219,7 @@ def _kept(table: Table, columns: list[IdColumn], elsewhere: set[str]) -> Upright
     best = max(filter(plausible, columns), key=merit, default=None)
     spare = tuple(c.place for c in columns if c.rank != roles.IF_SHARED and c is not best)
     place = None if best is None else best.place
-    return Upright(*with_ids(table, place), place, spare)
+    return Upright(*with_ids(table, best), place, spare)
 
 
 def _turned(table: Table, options: Options) -> Upright:
@@ -243,7 +278,8 @@ def line_up(
     (n_samples,) = common
     turn = {b.name for b in free if b.n_rows != n_samples}
     square = [b for b in free if b.matrix.shape == (n_samples, n_samples)]
-    if len(turn) == len(blocks) and not (confirmed or undecided):
+    one_width = len({block.matrix.shape[1] for block in blocks}) == 1
+    if (one_width or len(turn) == len(blocks)) and not (confirmed or undecided):
         return blocks  # more likely a table that has lost rows; the join says so
     all_others = bool(turn) and len(turn) + len(square) == len(blocks)
     for block in square:

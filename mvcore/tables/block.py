@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -42,19 +43,21 @@ class Block:
         return replace(self, matrix=matrix, features=features, sources=sources)
 
 
-def with_ids(table: Table, id_place: int | None) -> tuple[Table, list[str] | None]:
+def with_ids(table: Table, column: roles.IdColumn | None) -> tuple[Table, list[str] | None]:
     """The table without its empty rows, and the ID of each row that is left."""
-    if id_place is None:
+    if column is None:
         return table, None
-    table = table.take((table.kinds[:, id_place] != BLANK) | (table.kinds.max(axis=1) >= NUMBER))
-    if not table.n_rows:
+    ids = column.values
+    if "" in ids:
+        kept = (table.kinds[:, column.place] != BLANK) | (table.kinds.max(axis=1) >= NUMBER)
+        table, ids = table.take(kept), list(compress(ids, kept))
+    if not ids:
         raise InputError(f"{table.name!r} has no data rows.")
-    ids = table.column(id_place)
     if "" in ids:
         r = ids.index("")
         raise InputError(
             f"Data row {r + 1} of {table.name!r} has no ID in the column "
-            f"{table.column_names[id_place]!r}. It reads {name_some(table.row(r))}."
+            f"{column.name!r}. It reads {name_some(table.row(r))}."
         )
     return table, ids
 

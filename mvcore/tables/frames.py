@@ -84,9 +84,10 @@ def _frame_block(
     if frame.empty:
         raise InputError(f"View {name!r} must be samples x features, not of shape {frame.shape}.")
     table = from_frame(frame, name)
-    named = [c.place for c in roles.id_columns(table) if c.rank == roles.NAMED]
+    id_columns = [c for c in roles.id_columns(table) if c.rank == roles.NAMED]
+    named = [c.place for c in id_columns]
     if named and frame.index.name is None and frame.index.dtype.kind in "iu":
-        table, ids = with_ids(table, named[0])
+        table, ids = with_ids(table, id_columns[0])
     label_places = roles.label_columns(table)
     others = sorted({*label_places, *roles.named_id_columns(table)} - set(named))
     block = feature_block(table, ids, [*named, *others])

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from mvcore.errors import InputError, name_some
 from mvcore.tables.block import Block
-from mvcore.tables.roles import loose_id, repeated
+from mvcore.tables.roles import loose_id
 
 
 @dataclass(frozen=True)
@@ -37,21 +37,23 @@ def join(views: list[Block], extras: list[Block], match_ids: str | None = "exact
             f"{name_some([view.name for view in views if view.ids is None])}. Name the column "
             "with id_column=, or match rows by position with id_column=False."
         )
-    keys = [_keys(view, match_ids) for view in views]
-    samples = keys[0].append(keys[1:])
-    first_seen = ~samples.duplicated()
-    samples = samples[first_seen]
-    rows = [index.get_indexer(samples) for index in keys]
-    for extra in extras:
-        if extra.ids is None:
-            rows.append(_beside(extra, views, keys))
-        else:
-            rows.append(_keys(extra, match_ids).get_indexer(samples))
+    blocks = [*views, *extras]
+    spellings = np.array([name for block in blocks for name in block.ids or []], dtype=object)
+    keys = [loose_id(name) for name in spellings] if match_ids == "loose" else spellings
+    encoded = pa.array(keys, pa.large_string()).dictionary_encode()  # numbered as first seen
+    codes = np.split(encoded.indices.to_numpy(), np.cumsum([len(b.ids or []) for b in blocks]))
+    n_samples = max(found.max(initial=-1) for found in codes[: len(views)]) + 1
+    rows = [
+        _beside(block, views, codes) if block.ids is None else _rows(block, found, n_samples)
+        for block, found in zip(blocks, codes, strict=False)
+    ]
     if match_ids is None and any((found < 0).any() for found in rows):
-        _refuse_near_misses([*views, *extras])
-    _refuse_strangers([*views, *extras], rows, len(views))
-    spellings = np.array([name for view in views for name in view.ids or []], dtype=object)
-    return Join(spellings[first_seen].tolist(), rows)
+        _refuse_near_misses(blocks, rows)
+    _refuse_strangers(blocks, rows, len(views))
+    sample_ids = np.empty(n_samples, dtype=object)
+    for view, found in reversed(list(zip(views, codes, strict=False))):
+        sample_ids[found] = view.ids
+    return Join(sample_ids.tolist(), rows)
 
 
 def spread(matrix: Any, rows: np.ndarray) -> Any:
@@ -69,15 +71,17 @@ def spread(matrix: Any, rows: np.ndarray) -> Any:
     return taken
 
 
-def _keys(block: Block, match_ids: str | None) -> pd.Index:
-    ids = block.ids or []
-    keys = pd.Index([loose_id(name) for name in ids] if match_ids == "loose" else ids, dtype=object)
-    if not keys.is_unique:
-        twice = [ids[r] for r in np.flatnonzero(keys.duplicated(keep=False))]
+def _rows(block: Block, codes: np.ndarray, n_samples: int) -> np.ndarray:
+    """Invert a block's sample numbers."""
+    counts = np.bincount(codes, minlength=n_samples)
+    if (counts > 1).any():
+        twice = np.array(block.ids, dtype=object)[counts[codes] > 1]
         raise InputError(
-            f"Duplicate sample IDs in {block.name!r}: {name_some(repeated(twice) or twice)}."
+            f"Duplicate sample IDs in {block.name!r}: {name_some(list(dict.fromkeys(twice)))}."
         )
-    return keys
+    rows = np.full(len(counts), -1)
+    rows[codes] = np.arange(len(codes))
+    return rows[:n_samples]
 
 
 def _by_position(blocks: list[Block]) -> list[np.ndarray]:
@@ -96,9 +100,9 @@ def _by_position(blocks: list[Block]) -> list[np.ndarray]:
     return places
 
 
-def _beside(extra: Block, views: list[Block], keys: list[pd.Index]) -> np.ndarray:
+def _beside(extra: Block, views: list[Block], codes: list[np.ndarray]) -> np.ndarray:
     """Rows without IDs can follow tables with IDs only if those all have one order."""
-    if not all(index.equals(keys[0]) for index in keys):
+    if not all(np.array_equal(found, codes[0]) for found in codes[: len(views)]):
         raise InputError(
             f"{extra.name!r} has no sample IDs, and the views list different samples or orders, "
             "so its rows cannot be matched. Give it an ID column."
@@ -106,14 +110,20 @@ def _beside(extra: Block, views: list[Block], keys: list[pd.Index]) -> np.ndarra
     return _by_position([views[0], extra])[1]
 
 
-def _refuse_near_misses(blocks: list[Block]) -> None:
+def _refuse_near_misses(blocks: list[Block], rows: list[np.ndarray]) -> None:
     """0042 here and 42 there would otherwise split one sample in two."""
+    everywhere = (np.array(rows) >= 0).all(axis=0)
+    unmatched = [
+        [block.ids[r] for r in np.setdiff1d(np.arange(len(block.ids)), found[everywhere])]
+        if block.ids
+        else []
+        for block, found in zip(blocks, rows, strict=True)
+    ]
+    listed = [set(names) for names in unmatched]
     seen: dict[str, tuple[str, int]] = {}
-    listed = [set(block.ids or []) for block in blocks]
-    loose = {name: loose_id(name) for name in set().union(*listed)}
     for b, block in enumerate(blocks):
-        for name in block.ids or []:
-            other, a = seen.setdefault(loose[name], (name, b))
+        for name in unmatched[b]:
+            other, a = seen.setdefault(loose_id(name), (name, b))
             if other != name and other not in listed[b] and name not in listed[a]:
                 raise InputError(
                     f"{blocks[a].name!r} has the ID {other!r} and {block.name!r} has {name!r}. "

@@ -15,7 +15,7 @@ ABSENT_SPELLINGS = (
     *("#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"),
 )
 
-_CELLS_PER_PIECE = 65_536
+_CELLS_PER_PIECE = 2**18
 _PLAIN = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 _REWRITES = (
     (r"[−–]", "-"),
@@ -76,16 +76,20 @@ def _parse_piece(text: pa.Array, decimal: str, values: np.ndarray, kinds: np.nda
     first, last = data.take(offsets[:-1], mode="clip"), data.take(offsets[1:] - 1, mode="clip")
     plain = filled & (first >= ord("-")) & (first <= ord("9")) & (last - ord("0") <= 9)
     buffers = [pa.py_buffer(b) for b in (np.packbits(plain, bitorder="little"), offsets, data)]
+    cells = pa.Array.from_buffers(text.type, len(text), buffers)
     try:
-        values[:] = _floats(pa.Array.from_buffers(text.type, len(text), buffers))
+        values[:] = _floats(cells)
     except pa.ArrowInvalid:
-        cells = pa.Array.from_buffers(text.type, len(text), buffers)
         values[:] = _floats(_only_plain(cells))
         plain = ~np.isnan(values)
     kinds[:] = plain * np.uint8(NUMBER)
-    if (rest := filled & ~plain).any():
+    rest = np.flatnonzero(filled & ~plain)
+    # From a letter to a digit, like most IDs and column names, is never a number or a gap.
+    name = ((first[rest] | 32) - ord("a") < 26) & (last[rest] - ord("0") <= 9)
+    kinds[rest[name]] = TEXT
+    if len(rest := rest[~name]):
         cells = pa.Array.from_buffers(text.type, len(text), [None, *buffers[1:]])
-        distinct = cells.filter(rest).dictionary_encode()
+        distinct = cells.take(rest).dictionary_encode()
         spelled_values, spelled_kinds = _parse_spelled(distinct.dictionary, decimal)
         which = distinct.indices.to_numpy()
         values[rest], kinds[rest] = spelled_values[which], spelled_kinds[which]
@@ -97,6 +101,8 @@ def _parse_spelled(text: pa.Array, decimal: str) -> tuple[np.ndarray, np.ndarray
     absent = [word.replace(".", decimal) for word in ABSENT_SPELLINGS]
     kinds = np.where(_flags(pc.is_in(text, pa.array(absent, text.type))), ABSENT, TEXT)
     kinds[_flags(pc.equal(text, ""))] = BLANK
+    if (kinds != TEXT).all():
+        return np.full(len(text), np.nan), kinds
     percent = _flags(pc.ends_with(text, "%"))
     for pattern, replacement in _REWRITES:
         text = pc.replace_substring_regex(text, pattern, replacement)
@@ -113,14 +119,10 @@ def _bytes_of(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return starts - starts[0], np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
 
 
-def _cells_with(text: pa.Array, mark: str, enough: int = 20_000) -> pa.Array:
-    found = []
-    for start in range(0, len(text), _CELLS_PER_PIECE):
-        piece = text[start : start + _CELLS_PER_PIECE]
-        found.append(piece.filter(pc.match_substring(piece, mark)))
-        if sum(map(len, found)) >= enough and start >= _CELLS_PER_PIECE:
-            break
-    return pa.concat_arrays([text[:0], *found])
+def _cells_with(text: pa.Array, mark: str, enough: int = 10_000) -> pa.Array:
+    """An even sample of the cells that hold ``mark``."""
+    cells = text.filter(pc.match_substring(text, mark))
+    return cells[:: 1 + len(cells) // enough]
 
 
 def _votes(cells: pa.Array, mark: str, other: str) -> int:

@@ -26,6 +26,7 @@ _LABEL_NAME = re.compile(
 )
 _REMARKS_NAME = re.compile(r"remarks?|notes?|comments?|description")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_PADDING = re.compile(r"^x?0*(?=\d)")
 _LONGEST_NAME = 200
 
 
@@ -75,7 +76,7 @@ def spelling_key(text: str) -> str:
 def loose_id(text: str) -> str:
     """An ID without what programs change on the way: case, leading zeros, R's X and dots."""
     text = unicodedata.normalize("NFKC", text).casefold().removesuffix(".0")
-    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[-_. ]", "-", text))
+    return _PADDING.sub("", text.replace(".", "-").replace("_", "-").replace(" ", "-"))
 
 
 @dataclass(frozen=True)
@@ -89,11 +90,20 @@ class IdColumn:
 
     @cached_property
     def keys(self) -> set[str]:
-        return set(self.values) - {""}
+        keys = set(self.values)
+        keys.discard("")
+        return keys
 
 
 # Ranks. One that is IF_SHARED holds IDs only if another table has the same values.
 NAMED, UNIQUE, UNNAMED, ROW_NUMBERS, IF_SHARED = range(5)
+
+
+def has_named_ids(table: Table) -> bool:
+    return any(
+        names_samples(table.column_names[c])
+        for c in {0, *table.text_columns.tolist(), *_whole_named(table)}
+    )
 
 
 def id_columns(table: Table, features: Collection[str] = ()) -> list[IdColumn]:

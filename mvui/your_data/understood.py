@@ -1,0 +1,95 @@
+"""What was understood of the files. All names are users' text, and are escaped."""
+
+import html
+from collections.abc import Sequence
+
+import streamlit as st
+
+from mvcore.errors import name_some
+from mvcore.io import Reading
+from mvui import text
+from mvui.charts import chart
+from mvui.figures.overlap import overlap_figure
+
+_STYLE = """<style>
+.mv-table { border-collapse: collapse; width: 100%; font-size: 0.93rem; }
+.mv-table th, .mv-table td { padding: 0.25rem 0.9rem 0.25rem 0; text-align: left;
+  border-bottom: 1px solid rgb(128 128 128 / 30%); vertical-align: top; overflow-wrap: anywhere; }
+.mv-table th { white-space: nowrap; }
+</style>"""
+
+_WELCOME = (
+    ("CSV, TSV, text, Parquet", "A file a view, joined by sample ID. A sample may lack any file."),
+    ("Excel", "A sheet a view. A sheet or file named labels holds the labels."),
+    ("One wide table", "Columns such as rna_TP53 and protein_AKT, or assigned by you."),
+    ("MATLAB, NumPy", "A cell of views or a variable a view, with labels and an optional mask."),
+    ("MuData", "A modality a view."),
+    (".zip, .gz", "Any of these, packed."),
+)
+
+
+def welcome() -> None:
+    _table(("Format", "Layout"), _WELCOME)
+    st.caption(
+        "Labels are optional, and are used only for scores and colours. "
+        "Files stay in this server's memory, for your visit alone."
+    )
+
+
+def show(reading: Reading) -> None:
+    data = reading.data
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        _table(("View", "Samples", "Features", "Sample IDs", "Samples in"), _view_rows(reading))
+        if dropped := _dropped_rows(reading):
+            _table(("Not features", "In", "Why"), dropped)
+        if reading.unmatched:
+            rows = [(t, f"{len(ids):,}", name_some(ids)) for t, ids in reading.unmatched.items()]
+            _table(("IDs found only in", "Count", "Such as"), rows)
+        for caution in reading.cautions:
+            text.warning(caution)
+        for note in reading.notes:
+            text.note(note)
+    with right:
+        chart(overlap_figure(reading.overlap, data.view_names), key="overlap", height=300)
+
+
+def headline(reading: Reading) -> None:
+    data = reading.data
+    st.html(
+        f"<b>{data.n_samples:,} samples in {data.n_views} views</b>, "
+        f"{data.missing_rate:.0%} incomplete. {html.escape(reading.describe_labels())}"
+    )
+
+
+def _view_rows(reading: Reading) -> list[Sequence[str]]:
+    data = reading.data
+    unnamed = "column names" if reading.by_id else "none: by position"
+    return [
+        (
+            view.name,
+            f"{seen.sum():,}",
+            f"{matrix.shape[1]:,}",
+            view.id_column or (unnamed if view.transposed or not reading.by_id else "in the file"),
+            "columns" if view.transposed else "rows",
+        )
+        for view, matrix, seen in zip(reading.views, data.views, data.observed.T, strict=True)
+    ]
+
+
+def _dropped_rows(reading: Reading) -> list[Sequence[str]]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for view in reading.views:
+        for column, why in view.dropped.items():
+            groups.setdefault((view.name, why), []).append(column)
+    return [(name_some(columns), view, why) for (view, why), columns in groups.items()]
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """st.table would render the cells as Markdown."""
+
+    def line(cells: Sequence[str], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(c[:300])}</{tag}>" for c in cells) + "</tr>"
+
+    body = "".join(line(row, "td") for row in rows)
+    st.html(f'{_STYLE}<table class="mv-table">{line(header, "th")}{body}</table>')

@@ -1,0 +1,164 @@
+"""A table as people really save it reads like the clean one."""
+
+import csv
+import re
+
+import numpy as np
+import pytest
+
+from mvcore import InputError, load
+from mvcore.io import read
+
+
+def lines(change):
+    return lambda frame: "\n".join(change(frame.to_csv().splitlines())) + "\n"
+
+
+def r_table(frame, separator):
+    return frame.to_csv(sep=separator, index_label=False, quoting=csv.QUOTE_NONNUMERIC)
+
+
+def grouped(frame, marks):
+    text = frame.map(lambda x: f"{x:,}".translate(str.maketrans(",.", marks)))
+    return text.to_csv(sep=";" if marks[1] == "," else ",")
+
+
+SPELLINGS = {
+    "clean": lambda f: f.to_csv(),
+    "tabs": lambda f: f.to_csv(sep="\t"),
+    "decimal commas": lambda f: f.to_csv(sep=";", decimal=","),
+    "quoted decimal commas": lambda f: f.to_csv(decimal=","),
+    "thousands commas": lambda f: grouped(f, ",."),
+    "thousands points": lambda f: grouped(f, ".,"),
+    "thousands spaces": lambda f: grouped(f, "\u00a0,"),
+    "aligned with spaces": lambda f: f.reset_index().to_string(index=False),
+    "all quoted": lambda f: f.to_csv(quoting=csv.QUOTE_ALL),
+    "Windows": lambda f: f.to_csv(lineterminator="\r\n"),
+    "old Mac": lambda f: f.to_csv(lineterminator="\r"),
+    "byte-order mark": lambda f: "\ufeff" + f.to_csv(),
+    "R's short header": lambda f: r_table(f, "\t"),
+    "R's write.table": lambda f: r_table(f, " "),
+    "R's row numbers": lambda f: f.reset_index().rename(lambda i: i + 1).to_csv(),
+    "unnamed IDs": lambda f: f.to_csv(index_label=""),
+    "oddly named IDs": lambda f: f.to_csv(index_label="Kennung"),
+    "IDs last": lambda f: f.assign(SampleID=f.index).to_csv(index=False),
+    "typographic minus": lambda f: f.to_csv().replace("-", "−"),
+    "accountants": lambda f: re.sub(r"-([\d.]+)", r"(\1)", f.to_csv()),
+    "padded": lambda f: f.to_csv().replace(",", " , "),
+    "title": lines(lambda rows: ["Export of 3 May", "", *rows]),
+    "title with no gap": lines(lambda rows: ["Export of 3 May", *rows]),
+    "details": lines(lambda rows: ["Exported by,Lab 2", "Rows,12", "", *rows]),
+    "remarks": lines(lambda rows: ["# made by a, b, c, d, e, f", *rows, "# end"]),
+    "commented header": lines(lambda rows: ["#" + rows[0], *rows[1:]]),
+    "empty rows": lines(lambda rows: [*rows[:3], "", "  ", ",,,", *rows[3:], ",,", ""]),
+    "trailing separators": lines(lambda rows: [rows[0], *(row + "," for row in rows[1:])]),
+    "units": lines(lambda rows: [rows[0], ",mg" * rows[0].count(","), *rows[1:]]),
+    "title with many commas": lines(lambda rows: ["a, b, c, d, e, f", "", *rows]),
+    "line break in a name": lambda f: f.to_csv(index_label="sample\nID"),
+    "totals": lines(lambda rows: [*rows, "Total" + ",99" * rows[0].count(",")]),
+    "features in rows": lambda f: f.T.to_csv(),
+    "features in rows, from R": lambda f: r_table(f.T, "\t"),
+    "features in rows, annotated": lambda f: f.T.assign(note="ok").to_csv(index_label="gene"),
+}
+
+
+@pytest.mark.parametrize("both", [False, True])
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_every_spelling_reads_like_the_clean_file(make, study, spelling, both):
+    write = SPELLINGS[spelling]
+    protein = write(study.protein) if both else study.protein.to_csv()
+    files = make.text("rna.txt", write(study.rna)), make.text("protein.txt", protein)
+    study.check(load(*files, labels=make.csv("truth.csv", study.labels)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(make, study, encoding):
+    labels = make.text("labels.csv", study.labels.to_csv(), encoding)
+    study.check(load(make.csv("rna.csv", study.rna), make.csv("p.csv", study.protein), labels))
+
+
+def test_a_named_encoding(make):
+    files = (make.text(n, "id,вес\nа,1\nб,2\n", "cp1251") for n in ("a.csv", "b.csv"))
+    assert list(load(*files, encoding="cp1251").sample_ids) == ["а", "б"]
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "n/a", "NaN", "null", "None", "#N/A", "-", ".", "?"])
+@pytest.mark.parametrize("mark", [".", ","])
+def test_spellings_of_a_gap(make, gap, mark):
+    table = f"id;u;v\nNA;{gap};1{mark}5\nb;2{mark}5;3\nc;{gap};{gap}\n"
+    data = load(make.text("a.csv", table), make.text("b.csv", "id,w\nNA,1\nb,2\nc,3\n"))
+    np.testing.assert_array_equal(data.views[0], [[np.nan, 1.5], [2.5, 3], [np.nan, np.nan]])
+    assert list(data.sample_ids) == ["NA", "b", "c"]
+    assert data.observed[:, 0].tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    "header", ["", "u,v,w\n", "0,1,2\n", "V1,V2,V3\n", "Spectra\n\n", "400,402,404\n"]
+)
+def test_tables_without_ids_match_by_position(make, header):
+    body = "0.5,1.5,0.25\n,,\n3.5,2.5,0.75\n1.5,0.5,4.5\n"
+    other = make.text("b.csv", "7.5\n8.5\n9.5\n6.5\n")
+    options = {"header": {"a": True}} if header.startswith("400") else {}
+    data = load(
+        make.text("a.csv", header + body), other, make.text("label.csv", "1\n1\n2\n2\n"), **options
+    )
+    np.testing.assert_array_equal(data.views[0][[0, 2]], [[0.5, 1.5, 0.25], [3.5, 2.5, 0.75]])
+    assert data.observed[:, 0].tolist() == [True, False, True, True]
+    assert data.labels.tolist() == [1, 1, 2, 2]
+
+
+def test_an_empty_row_in_only_one_table_is_spacing(make):
+    data = load(make.text("a.csv", "1.5,2\n,\n3.5,4\n"), make.text("b.csv", "5.5,6\n7.5,8\n"))
+    np.testing.assert_array_equal(data.views[0], [[1.5, 2], [3.5, 4]])
+
+
+def test_ids_without_a_header(make):
+    a, b = "s1,1,2\ns2,3,4\ns3,5,6\n", "s3,9\ns1,7\n"
+    data = load(make.text("a.csv", a), make.text("b.csv", b))
+    np.testing.assert_array_equal(data.views[1].ravel(), [7, np.nan, 9])
+
+
+def test_numbers_as_column_names(make):
+    a = "sample,400,402\nx,0.5,0.25\nz,1.5,2.5\n"
+    data = load(make.text("a.csv", a), make.text("b.csv", ",0\nz,1\nx,2\n"))
+    assert data.feature_names == [["400", "402"], ["0"]]
+    assert data.views[1].ravel().tolist() == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("table", "message", "option", "values"),
+    [
+        ("id\tu\na\t1,234\nb\t5,678\n", "decimal=", {"decimal": ","}, [1.234, 5.678]),
+        ("id;u\na;1.234\nb;56\n", "decimal=", {"decimal": ","}, [1234, 56]),
+        ("a,1\nb,2\n", "header=", {"header": {"one": False}}, [1, 2]),
+    ],
+)
+def test_an_ambiguous_file_names_the_option_that_settles_it(make, table, message, option, values):
+    files = make.text("one.txt", table), make.text("two.csv", "id,w\na,1\nb,2\n")
+    with pytest.raises(InputError, match=message):
+        load(*files)
+    assert load(*files, **option).views[0].ravel().tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("id,u,v\na,1,2\nb,3,4\nc,5", "'c,5' has 2 fields.*truncated"),
+        ("id,u,v\na,1,2\nb,3,4,9\nc,5,6\n", "'b,3,4,9' has 4 fields"),
+        ("id,u\na,1.5\nb,about 2\nc,3\n", "'u' of 'one'.*sample 'b' has 'about 2'"),
+        ("id,u\na,1\nb,-inf\n", "'one' has infinite values in sample 'b'"),
+        ("id,u\na,1\n,2\n", "row 2 of 'one' has no ID"),
+        ("id,u\n", "no data rows"),
+        ("", "empty"),
+    ],
+)
+def test_refusals_name_the_culprit(make, table, message):
+    with pytest.raises(InputError, match=message):
+        load(make.text("one.csv", table), make.text("two.csv", "id,w\na,1\nb,2\n"))
+
+
+def test_skipped_rows_are_reported(make, study):
+    table = "Quarterly export\n" + study.rna.to_csv() + "Total,1,2,3\n"
+    summary = read(make.text("rna.csv", table), make.csv("p.csv", study.protein)).summary()
+    assert "'Quarterly export'" in summary
+    assert "'Total'" in summary

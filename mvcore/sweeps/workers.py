@@ -1,6 +1,8 @@
 """Where cells run: in this process, in worker processes on this machine, or on a Dask cluster."""
 
+import os
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from functools import partial
@@ -63,9 +65,28 @@ class Processes(Workers):
             except (KeyError, BrokenExecutor):
                 threads = str(max(1, cpu_count() // self.jobs))
                 limits = {f"{name}_NUM_THREADS": threads for name in ("OMP", "MKL", "OPENBLAS")}
-                pool = ProcessPoolExecutor(self.jobs, timeout=_IDLE_SECONDS, env=limits)
+                pool = ProcessPoolExecutor(
+                    self.jobs,
+                    timeout=_IDLE_SECONDS,
+                    env=limits,
+                    initializer=_end_with,
+                    initargs=(os.getpid(),),
+                )
                 self._pools[self.jobs] = pool
                 return pool.submit(task, self.data)
+
+
+def _end_with(parent: int) -> None:
+    """A worker whose parent is killed would wait for ever to hand over its result."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    # On Windows a launcher may stand in between, and the parent's ID never changes.
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def affordable_jobs(data: MultiViewData) -> int:

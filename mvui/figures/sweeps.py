@@ -52,7 +52,7 @@ def numbers_table(
     label = SETTINGS[experiment.x].label
     return {
         f"{label} {spell(x)}": {e.series: _written(e) for e in found if e.x == x}
-        | {f"{name}, published": f"{values[j]:.3f}" for name, values in published.items()}
+        | {f"{name}, published": f"{values[j]:g}" for name, values in published.items()}
         for j, x in enumerate(experiment.values)
     }
 
@@ -119,7 +119,7 @@ def _curves(
                     mode="lines+markers",
                     line={"color": hue, "width": 1.5, "dash": "dot"},
                     marker={"size": 9, "symbol": f"{symbol}-open"},
-                    hovertext=[f"{name}, as published: {value:.3f}" for value in published[name]],
+                    hovertext=[f"{name}, as published: {value:g}" for value in published[name]],
                     hoverinfo="text",
                     legendgroup="published",
                     legendgrouptitle={"text": "<br><b>Published in the paper</b>"},

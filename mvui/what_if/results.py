@@ -79,12 +79,13 @@ def _provenance(inquiry: Inquiry) -> str:
         for name, value in fixed.items()
         if name not in {"sample", "seed", *experiment.varied}
     ]
-    seeds = f"seed {base.seed}"
+    seeds, run = f"seed {base.seed}", "that run"
     if experiment.seeds > 1:
         seeds = f"mean ± s.d. of seeds {base.seed} to {base.seed + experiment.seeds - 1}"
+        run = "its first seed"
     title = inquiry.title if base.sample else text.code(inquiry.title)
     target = "cell" if experiment.y else "point"
-    return f"{', '.join([title, *settings, seeds])}. **Click a {target}** to watch that run train."
+    return f"{', '.join([title, *settings, seeds])}. **Click a {target}** to watch {run} train."
 
 
 def _progress(inquiry: Inquiry) -> str:

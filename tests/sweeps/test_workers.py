@@ -12,6 +12,8 @@ from mvcore.spec import RunSpec
 from mvcore.sweeps import as_table, engine, iter_sweep, workers
 from mvcore.sweeps.cells import grid
 
+ROOT = str(Path(mvcore.__file__).parent.parent)
+
 
 @pytest.fixture(scope="module")
 def cells(quick):
@@ -52,12 +54,18 @@ def test_a_long_sweep_moves_to_processes_and_survives_their_death(
     workers.Processes._pools.pop(2).shutdown(kill_workers=True)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Only there can a worker tell.")
+def test_a_worker_ends_once_its_parent_is_gone():
+    script = "import time; from mvcore.sweeps import workers; workers._end_with(-1); time.sleep(60)"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=ROOT)
+    assert (result.returncode, result.stderr) == (1, b"")
+
+
 @pytest.fixture
 def cluster(tmp_path):
     """A real scheduler on loopback, and two worker processes that no nanny restarts."""
     distributed = pytest.importorskip("distributed")
-    root = str(Path(mvcore.__file__).parent.parent)
-    environment = {**os.environ, "PYTHONPATH": root, "OMP_NUM_THREADS": "1"}
+    environment = {**os.environ, "PYTHONPATH": ROOT, "OMP_NUM_THREADS": "1"}
     with (
         distributed.LocalCluster(
             n_workers=0, host="127.0.0.1", scheduler_port=0, dashboard_address="127.0.0.1:0"

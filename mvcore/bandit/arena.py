@@ -2,12 +2,16 @@
 
 import numpy as np
 
-from mvcore.bandit.landmarks import Landmarks, Spectrum
+from mvcore.bandit.landmarks import Landmarks
 from mvcore.bandit.replicas import ClustererReplica, FusionReplica, Replica, SpectralReplica
-from mvcore.bandit.rewards import connectivity_reward, contrast_reward, spared_share
+from mvcore.bandit.rewards import connectivity_reward, contrast_reward
 from mvcore.bandit.settings import Settings
+from mvcore.bandit.spectrum import Spectrum
 
-NOISE_SPARED = 0.4
+# Partitions of noise spare up to about this share of the edges that chance would cut.
+NOISE_SPARES = 0.45
+# How much modularity the last refinement may cost.
+_REFINEMENT_TOLERANCE = 0.02
 
 
 class Arena:
@@ -18,6 +22,7 @@ class Arena:
         self.spectrum = Spectrum(landmarks.fused_graph(), rng)
         graphs = landmarks.view_graphs() if settings.replica == "fusion" else []
         self._view_spectra = [(rows, Spectrum(graph, rng)) for rows, graph in graphs]
+        self._bases: list[tuple[np.ndarray, np.ndarray]] = []
 
     def prepare(self, k_max: int) -> None:
         """Find the eigenvectors that arms up to ``k_max`` need."""
@@ -44,7 +49,19 @@ class Arena:
             return 0.0
         if self._settings.reward == "connectivity":
             return connectivity_reward(self.consensus, labels, k, self._settings.alpha)
-        return contrast_reward(self.consensus, labels, k, self.spectrum.eigenvalues)
+        return contrast_reward(self.consensus, labels, k, self.spectrum)
+
+    def polished(self, labels: np.ndarray) -> np.ndarray:
+        """The default replica's winner gets a last refinement, kept if the consensus agrees.
+
+        The refinement favours Gaussian clusters, and would cut through rings and crescents.
+        """
+        if self._settings.replica != "spectral":
+            return labels
+        refined = self.landmarks.refined(labels, int(labels.max()) + 1)
+        loss = self.consensus.below_chance(labels) - self.consensus.below_chance(refined)
+        return refined if loss <= _REFINEMENT_TOLERANCE else labels
 
     def shows_structure(self, labels: np.ndarray) -> bool:
-        return spared_share(self.consensus, labels) > NOISE_SPARED
+        chance = self.consensus.chance_cut_share(labels)
+        return self.consensus.below_chance(labels) > NOISE_SPARES * chance

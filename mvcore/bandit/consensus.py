@@ -16,7 +16,7 @@ class Edges:
 
     @classmethod
     def of(cls, graph: sparse.sparray) -> "Edges":
-        upper = sparse.triu(graph, k=1, format="coo")
+        upper = sparse.triu(graph, k=1, format="csr").sorted_indices().tocoo()
         return cls(upper.row.astype(np.intp), upper.col.astype(np.intp), upper.data.astype(float))
 
     def __len__(self) -> int:
@@ -39,6 +39,10 @@ class Edges:
         volumes = np.bincount(ends, np.tile(self.weights, 2)) / (2 * self._total)
         return float(volumes @ (1 - volumes))
 
+    def below_chance(self, labels: np.ndarray) -> float:
+        """How much less than chance a partition cuts: its modularity (Newman and Girvan, 2004)."""
+        return self.chance_cut_share(labels) - self.cut_share(labels)
+
     @property
     def _total(self) -> float:
         return float(self.weights.sum()) or 1.0
@@ -54,13 +58,18 @@ def mutual_graph(neighbors: np.ndarray, rows: np.ndarray, n_samples: int) -> spa
     return directed.multiply(directed.T).tocsr()
 
 
-def vote(graphs: list[sparse.csr_array], observed: np.ndarray, min_votes: int) -> Edges:
+def vote(
+    graphs: list[sparse.csr_array], observed: np.ndarray, trust: np.ndarray, min_votes: int
+) -> Edges:
     """The consensus graph. Only views that observe both ends of an edge vote on it.
 
     An edge needs ``min_votes``, or all its voters if it has fewer. It weighs its votes times the
-    share of its voters that they are, so agreement counts for much and dissent against.
+    share of its voters that they are, so agreement counts for much and dissent against. In that
+    weight, each view counts as much as its ``trust``.
     """
     tally = Edges.of(sum(graphs[1:], graphs[0]))
-    voters = (observed[tally.heads] & observed[tally.tails]).sum(axis=1)
-    weighted = Edges(tally.heads, tally.tails, tally.weights**2 / voters)
-    return weighted.select(tally.weights >= np.minimum(min_votes, voters))
+    # Every trust is positive, so this lists the same edges in the same order.
+    support = Edges.of(sum(t * graph for t, graph in zip(trust, graphs, strict=True))).weights
+    voters = observed[tally.heads] & observed[tally.tails]
+    weighted = Edges(tally.heads, tally.tails, support**2 / (voters * trust).sum(axis=1))
+    return weighted.select(tally.weights >= np.minimum(min_votes, voters.sum(axis=1)))

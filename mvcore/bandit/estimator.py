@@ -1,9 +1,11 @@
 """BanditClustering: the scikit-learn estimator over the search."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
@@ -135,7 +137,7 @@ class BanditClustering(ClusterMixin, BaseEstimator):
         found, labels = np.unique(search.replicas[k].labels, return_inverse=True)
         self._search = search
         self.n_clusters_ = len(found)
-        self.labels_ = landmarks.spread(labels, data, embedding)
+        self.labels_ = landmarks.spread(arena.polished(labels), data, embedding)
         self.evidence_ = Evidence.of(
             arms,
             search.n_iterations,
@@ -151,7 +153,9 @@ def _range_of_k(arena: Arena, settings: Settings) -> tuple[int, int]:
         k_max = max(settings.k_min, min(settings.k_max, n_distinct - 1))
         return k_max, k_max
     limit = max(settings.k_min, min(K_LIMIT, n_distinct // 3))
-    return min(max(20, 2 * settings.k_min), limit), limit
+    n_pieces = connected_components(arena.spectrum.graph, directed=False)[0]
+    start = max(20, 2 * settings.k_min, math.isqrt(n_distinct) // 2, math.ceil(1.25 * n_pieces))
+    return min(start, limit), limit
 
 
 def _policy(settings: Settings, rng: np.random.Generator) -> Policy:

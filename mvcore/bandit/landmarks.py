@@ -1,37 +1,27 @@
-"""The samples that a search works on, and the graphs over them that all replicas share."""
+"""The samples that a search works on, their neighbours, and how all other samples follow them."""
 
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from mvcore.agreement import view_agreement
 from mvcore.bandit.consensus import Edges, mutual_graph, vote
 from mvcore.bandit.settings import Settings
+from mvcore.bandit.spectrum import tapered_graph
 from mvcore.data import MultiViewData, row_chunks
 from mvcore.errors import InputError
-from mvcore.graph import fuse_views, neighbor_graph, shared_neighbor_graph, spectral_embedding
+from mvcore.graph import directions, fuse_views
+from mvcore.mixture import ViewMixture
 from mvcore.neighbors import nearest, unit_rows
+from mvcore.partition import refine_partition
 from mvcore.preprocess import Preprocessor
 from mvcore.sampling import distinct_rows, landmark_rows
 
+_REFINED_COMPONENTS = 64
 _VOTERS = 15
-# Eigenvalues beyond the largest k, for the rewards that look past it.
-_LOOKAHEAD = 3
-
-
-class Spectrum:
-    """A graph's leading eigenvectors, and its normalised Laplacian's eigenvalues, ascending."""
-
-    def __init__(self, graph: sparse.csr_array, rng: np.random.Generator) -> None:
-        self.graph, self._rng = graph, rng
-        self.eigenvalues = np.empty(0)
-
-    def extend(self, k_max: int) -> None:
-        wanted = k_max + _LOOKAHEAD
-        if len(self.eigenvalues) < wanted:
-            count = min(wanted, self.graph.shape[0])
-            values, self.vectors = spectral_embedding(self.graph, count, self._rng)
-            self.eigenvalues = np.pad(np.maximum(1 - values, 0), (0, wanted - count), mode="edge")
+# A tapered list of neighbours must be longer than a plain one to reach as far.
+_TAPER_REACH = 1.6
 
 
 class Landmarks:
@@ -46,34 +36,42 @@ class Landmarks:
     ) -> None:
         self._distinct, self._position = distinct_rows(data, rng)
         self.rows = landmark_rows(self._distinct, data.observed, settings.n_landmarks)
-        if len(self.rows) < settings.k_min:
+        if len(self) < settings.k_min:
             raise InputError(
                 f"{settings.k_min} clusters need as many distinct samples to search on; "
-                f"there are {len(self.rows):,}."
+                f"there are {len(self):,}."
             )
+        self._n_neighbors = settings.n_neighbors
         chosen = data.subset(self.rows)
-        self._observed = chosen.observed
-        self.n_neighbors = max(1, min(settings.n_neighbors, len(self.rows) // 5))
-        self._preprocessor = Preprocessor().fit(chosen, rng)
-        self._views = self._preprocessor.transform(chosen)
+        self.observed = chosen.observed
+        self._preprocessor = Preprocessor(n_components=_components(len(self))).fit(chosen, rng)
+        self.views = self._preprocessor.transform(chosen)
+        self._weights = view_agreement(self.views, self.observed)
         # What the replicas cluster.
         self.points = (
-            fuse_views(self._views, self._observed) if embedding is None else embedding[self.rows]
+            fuse_views(self.views, self.observed, self._weights)
+            if embedding is None
+            else embedding[self.rows]
         )
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def fused_graph(self) -> sparse.csr_array:
-        return neighbor_graph(unit_rows(self.points), self.n_neighbors)
+        return tapered_graph(self._neighbors(self.points, _TAPER_REACH))
 
     def view_graphs(self) -> list[tuple[np.ndarray, sparse.csr_array]]:
         """For each view, the landmarks that have it and their neighbour graph."""
-        return [(rows, shared_neighbor_graph(found)) for rows, found in self._view_neighbors]
+        return [(rows, tapered_graph(found)) for rows, found in self._view_neighbors if found.size]
 
     def consensus(self, min_votes: int) -> Edges:
         graphs = [mutual_graph(found, rows, len(self)) for rows, found in self._view_neighbors]
-        return vote(graphs, self._observed, min_votes)
+        return vote(graphs, self.observed, self._weights, min_votes)
+
+    def refined(self, labels: np.ndarray, k: int) -> np.ndarray:
+        """``labels``, with each landmark moved to the cluster that its views vote for."""
+        views = [view[:, :_REFINED_COMPONENTS] for view in self.views]
+        return refine_partition(ViewMixture(views, self.observed, k), labels)[0]
 
     def spread(
         self, labels: np.ndarray, data: MultiViewData, embedding: np.ndarray | None
@@ -82,29 +80,45 @@ class Landmarks:
         known = np.full(data.n_samples, -1)
         known[self.rows] = labels
         others = self._distinct[known[self._distinct] < 0]
-        n_voters = int(np.clip(np.median(np.bincount(labels)) // 2, 1, _VOTERS))
+        sizes = np.bincount(labels)
+        n_voters = int(np.clip(np.median(sizes) // 2, 1, _VOTERS))
         references = unit_rows(self.points)
-        width = sum(view.size for view in data.views) // data.n_samples + references.shape[1]
-        for chunk in row_chunks(len(others), width + labels.max()):
+        stored_width = sum(view.size for view in data.views) // data.n_samples
+        for chunk in row_chunks(len(others), stored_width + references.shape[1] + len(sizes)):
             rows = others[chunk]
-            queries = self._place(data.subset(rows)) if embedding is None else embedding[rows]
+            queries = self._joined(data.subset(rows)) if embedding is None else embedding[rows]
             voters, _ = nearest(queries, references, n_voters)
-            tally = np.zeros((len(voters), labels.max() + 1))
+            tally = np.zeros((len(rows), len(sizes)))
             for rank, column in enumerate(labels[voters].T):
-                tally[np.arange(len(voters)), column] += 1 - rank / (2 * n_voters)
+                tally[np.arange(len(rows)), column] += 1 - rank / (2 * n_voters)
             known[rows] = tally.argmax(axis=1)
         return known[self._distinct[self._position]]
 
     @cached_property
     def _view_neighbors(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        found = []
-        for view, seen in zip(self._views, self._observed.T, strict=True):
-            units = unit_rows(view[seen])
-            neighbors, _ = nearest(units, units, self.n_neighbors, exclude_self=True)
-            found.append((np.flatnonzero(seen), neighbors))
-        return found
+        return [
+            (np.flatnonzero(seen), self._neighbors(directions(view, seen)[seen]))
+            for view, seen in zip(self.views, self.observed.T, strict=True)
+        ]
 
-    def _place(self, data: MultiViewData) -> np.ndarray:
+    def _neighbors(self, points: np.ndarray, reach: float = 1) -> np.ndarray:
+        if len(points) == 1:
+            return np.empty((1, 0), dtype=int)
+        count = max(1, min(round(reach * self._n_neighbors), len(points) // 5))
+        units = unit_rows(points)
+        return nearest(units, units, count, exclude_self=True)[0]
+
+    def _joined(self, data: MultiViewData) -> np.ndarray:
         """Samples in the space of ``points``. A missing view is zeros and sways no similarity."""
-        views = self._preprocessor.transform(data)
-        return np.hstack([unit_rows(view) for view in views])
+        seen = np.vstack([self.observed, data.observed])
+        parts = []
+        for v, view in enumerate(self._preprocessor.transform(data)):
+            # Beside the landmarks, so that a few rows are placed as many would be.
+            both = directions(np.vstack([self.views[v], view]), seen[:, v])
+            parts.append(both[len(self) :] * np.sqrt(self._weights[v]))
+        return np.hstack(parts)
+
+
+def _components(n_samples: int) -> int:
+    """Few samples cannot tell which directions are noise, so they keep more of them."""
+    return 128 if n_samples < 1000 else 48

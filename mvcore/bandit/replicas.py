@@ -4,7 +4,6 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
-from scipy.linalg import qr
 from sklearn.base import clone
 
 from mvcore.errors import InputError
@@ -122,9 +121,19 @@ def pivoted_partition(vectors: np.ndarray) -> np.ndarray:
     It picks k samples in the most different directions and draws no random number, so that
     arms differ by their k and not by their luck.
     """
-    pivots = qr(vectors.T, mode="r", pivoting=True, check_finite=False)[1][: vectors.shape[1]]
-    left, _, right = np.linalg.svd(vectors[pivots].T)
-    return np.abs(vectors @ (left @ right)).argmax(axis=1)
+    # Torch and einsum only: a BLAS thread pool would fight torch's for the cores between pulls.
+    k = vectors.shape[1]
+    columns = np.ascontiguousarray(vectors.T)
+    remaining = np.einsum("kn,kn->n", columns, columns)
+    basis = np.zeros((k, k), dtype=np.float32)
+    pivots = []
+    for j in range(k):
+        pivots.append(remaining.argmax())
+        row = vectors[pivots[-1]]
+        basis[j] = unit_rows(row - np.einsum("j,jk->k", np.einsum("jk,k->j", basis, row), basis))
+        remaining -= np.einsum("k,kn->n", basis[j], columns) ** 2
+    left, _, right = torch.linalg.svd(torch.as_tensor(columns[:, pivots]))
+    return (torch.as_tensor(columns).T @ (left @ right)).abs().numpy().argmax(axis=1)
 
 
 def _lloyd_step(points: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

@@ -1,10 +1,16 @@
-"""What a partition earns. Both rewards are reconstructions of the paper's unreadable Eq. 1."""
+"""What a partition earns, from 0 to 1. Both rewards are reconstructions of the paper's Eq. 1."""
 
 import numpy as np
+from scipy import sparse
 
 from mvcore.bandit.consensus import Edges
+from mvcore.bandit.spectrum import Spectrum
+from mvcore.neighbors import unit_rows
 
 REWARDS = ("contrast", "connectivity")
+
+# Eigenvalues below this are zero but for rounding.
+_ZERO = 1e-5
 
 
 def connectivity_reward(consensus: Edges, labels: np.ndarray, k: int, alpha: float) -> float:
@@ -12,16 +18,28 @@ def connectivity_reward(consensus: Edges, labels: np.ndarray, k: int, alpha: flo
     return max(0.0, 1 - consensus.cut_share(labels) - alpha / (10 * k))
 
 
-def contrast_reward(consensus: Edges, labels: np.ndarray, k: int, eigenvalues: np.ndarray) -> float:
-    """R = s^2 (lambda_{k+1} - lambda_k)^(1/3), where s is :func:`spared_share`.
+def contrast_reward(consensus: Edges, labels: np.ndarray, k: int, spectrum: Spectrum) -> float:
+    """R = (c0 - c) g^(1/6) / (1 + 100 s)^(1/3).
 
-    s alone favours a few coarse clusters, and the eigengap alone large k, where gaps are wider.
+    c0 - c is how far the cut lies below chance, g how much dearer the next two cuts would be than
+    the last, and s the :func:`scatter` of the clusters in the graph.
     """
-    gap = np.clip(eigenvalues[k] - eigenvalues[k - 1], 0, 1)
-    return float(spared_share(consensus, labels) ** 2 * np.cbrt(gap))
+    last, *following = spectrum.eigenvalues[k - 1 : k + 2]
+    if following[0] < _ZERO:
+        # The graph has more than k pieces. Every such k is too small, and the largest least so.
+        return k * 1e-6
+    gap = np.clip(np.mean(following) - last, 0, 1)
+    blur = 1 + 100 * scatter(spectrum.vectors[:, :k], labels)
+    return float(max(0.0, consensus.below_chance(labels)) * gap ** (1 / 6) / np.cbrt(blur))
 
 
-def spared_share(consensus: Edges, labels: np.ndarray) -> float:
-    """1 - c / c0: of the edges that clusters of these sizes cut by chance, the share left whole."""
-    chance = consensus.chance_cut_share(labels)
-    return max(0.0, 1 - consensus.cut_share(labels) / chance) if chance > 0 else 0.0
+def scatter(vectors: np.ndarray, labels: np.ndarray) -> float:
+    """The mean squared distance of a unit row of the eigenvectors from its cluster's mean.
+
+    It is 0 exactly when the clusters are the graph's separate pieces.
+    """
+    n_samples = len(labels)
+    members = sparse.csc_array((np.ones(n_samples, np.float32), labels, np.arange(n_samples + 1)))
+    sums = members @ unit_rows(vectors)
+    explained = np.square(sums).sum(axis=1) @ (1 / np.maximum(np.bincount(labels), 1))
+    return max(0.0, 1 - float(explained) / n_samples)

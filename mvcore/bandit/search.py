@@ -1,5 +1,6 @@
 """The bandit loop: choose a k, advance its replica, earn the reward, until the leader settles."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -32,7 +33,7 @@ class Search:
         self.n_iterations = 0
 
     def run(self) -> Iterator[Pull]:
-        """Pull until the leader is settled, doubling the range while it sits at the upper edge."""
+        """Pull until the leader is settled, widening the range while larger k look promising."""
         arms = self.arms
         while True:
             self.arena.prepare(int(arms.ks[-1]))
@@ -40,9 +41,9 @@ class Search:
             while settled_for < PATIENCE:
                 yield self._pull(*self.policy.choose(arms))
                 settled_for = settled_for + 1 if self._is_settled() else 0
-            if arms.ks[-1] >= self.k_limit or not near_edge(arms.ks[arms.leader], arms.ks[-1]):
+            if arms.ks[-1] >= self.k_limit or not self._wants_more_arms():
                 return
-            arms.widen(min(2 * arms.ks[-1], self.k_limit))
+            arms.widen(min(math.ceil(1.5 * arms.ks[-1]), self.k_limit))
 
     def converge(self, k: int) -> Replica:
         """Run one replica to its end, outside the bandit's books."""
@@ -65,6 +66,19 @@ class Search:
         """No arm promises more than one whose reward is final."""
         return bool(self.arms.converged[self.policy.favourite(self.arms)])
 
+    def _wants_more_arms(self) -> bool:
+        """Is the winner in the top tenth of the range, or the cut there as far below chance as any?
+
+        The second test looks past a coarse winner, such as ten families of a hundred species.
+        """
+        arms = self.arms
+        edge, winner = 0.9 * arms.ks[-1], int(arms.ks[arms.leader])
+        if not self.arena.shows_structure(self.replicas[winner].labels):
+            return False
+        below = {k: self.arena.consensus.below_chance(r.labels) for k, r in self.replicas.items()}
+        level = 0.98 * max(below.values())
+        return winner >= edge or any(k >= edge and below[k] >= level for k in below)
+
     def _replica(self, k: int) -> Replica:
         if k not in self.replicas:
             self.replicas[k] = self.arena.replica(k)
@@ -73,8 +87,3 @@ class Search:
     def _advance(self, replica: Replica) -> None:
         replica.advance()
         self.n_iterations += 1
-
-
-def near_edge(k: int, k_max: int) -> bool:
-    """Rewards are jagged in k, so a winner in the top tenth of the range counts as at its edge."""
-    return k >= 0.9 * k_max

@@ -38,7 +38,9 @@ class Network:
     def partition_parts(self, labels: np.ndarray) -> dict[int, dict[str, Any]]:
         return {
             _CUT: self._lines(self.edges.select(self.edges.crossing(labels))),
-            _SAMPLES: {"marker.color": color_codes(labels[: len(self.positions)])},
+            _SAMPLES: {
+                "marker.color": color_codes(_by_first_member(labels[: len(self.positions)]))
+            },
         }
 
     def title(self, labels: np.ndarray, k: int) -> str:
@@ -48,6 +50,12 @@ class Network:
         ends = np.full((len(edges), 3, 2), np.nan, dtype=np.float32)
         ends[:, 0], ends[:, 1] = self.positions[edges.heads], self.positions[edges.tails]
         return {"x": ends[..., 0].ravel(), "y": ends[..., 1].ravel()}
+
+
+def _by_first_member(labels: np.ndarray) -> np.ndarray:
+    """Number clusters as they first appear, so that most keep their colour from k to k."""
+    _, first, cluster = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[cluster]
 
 
 def empty_network_figure(n_points: int) -> go.Figure:

@@ -27,6 +27,25 @@ _QUIET = (
     "--no-first-run",
 )
 
+# A paint is blank if a chart that has shown points shows none.
+_RECORDER = """keys => {
+    const started = performance.now(), filled = new Set();
+    window.paints = [];
+    (function note() {
+        let blank = false, draws = 0;
+        for (const key of keys) {
+            const chart = document.querySelector(`.mv-chart[data-key='${key}']`);
+            if (chart?.querySelector('.trace .point')) filled.add(key);
+            else blank ||= filled.has(key);
+            draws += Number(chart?.dataset.draws ?? 0);
+        }
+        const frame = Number(document.querySelector('.mv-player')?.dataset.frame ?? -1);
+        const seconds = (performance.now() - started) / 1000;
+        if (filled.size) paints.push({seconds, blank, draws, frame});
+        requestAnimationFrame(note);
+    })();
+}"""
+
 
 @dataclass(frozen=True)
 class Server:
@@ -135,6 +154,50 @@ class App:
         page.mouse.move(x, y)
         page.wait_for_timeout(150)  # plotly clicks what it last hovered over
         page.mouse.click(x, y)
+
+    def play_to_end(self, page: Page) -> int:
+        """Wait until the job has ended and its last frame is on show. Returns the frame count."""
+        page.wait_for_function(
+            """() => {
+                const player = document.querySelector('.mv-player');
+                const {complete, frame, frames} = player?.dataset ?? {};
+                return complete === 'true' && frames > 0 && Number(frame) === frames - 1;
+            }""",
+            polling=100,
+        )
+        self.settle(page)
+        return int(page.locator(".mv-player").get_attribute("data-frames") or 0)
+
+    def press(self, page: Page, name: str) -> None:
+        page.get_by_test_id("stMain").get_by_role("button", name=name).first.click()
+
+    def choose(self, page: Page, label: str, option: str) -> None:
+        page.get_by_role("combobox", name=label).click()
+        page.get_by_role("option", name=option, exact=True).click()
+        self.settle(page)
+
+    def download(self, page: Page, button: str) -> bytes:
+        with page.expect_download() as download:
+            page.get_by_role("button", name=button).click()
+        return download.value.path().read_bytes()
+
+    def record_paints(self, page: Page, *keys: str) -> None:
+        """From now on, note each screen refresh in ``window.paints``, for these charts."""
+        page.evaluate(_RECORDER, keys)
+
+    def zoom(self, page: Page, key: str) -> list[float]:
+        """Drag a box over the middle of a chart. Returns the new range of its x axis."""
+        box = self.chart(page, key).locator(".nsewdrag").first.bounding_box()
+        assert box is not None
+        corners = [(box["x"] + f * box["width"], box["y"] + f * box["height"]) for f in (0.2, 0.8)]
+        page.mouse.move(*corners[0])
+        page.mouse.down()
+        page.mouse.move(*corners[1], steps=3)
+        page.mouse.up()
+        return self.x_range(page, key)
+
+    def x_range(self, page: Page, key: str) -> list[float]:
+        return self.chart(page, key).evaluate("div => div._fullLayout.xaxis.range")
 
     def close(self) -> None:
         """Close every tab, noting any traceback that it shows."""

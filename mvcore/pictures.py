@@ -38,12 +38,12 @@ def lay_out(
     layout: SteadyLayout, frame: Frame, observed: np.ndarray, full_prototypes: np.ndarray | None
 ) -> Picture:
     """Move ``layout`` on to this frame. ``observed`` is the mask of all samples."""
-    seen = observed[frame.rows].T
+    seen, k = observed[frame.rows].T, frame.prototypes.shape[1]
 
     # Only observed points shape the layout, so that the imputed ones can join without moving it.
-    points = layout.update(frame.embeddings[seen])
+    points = layout.update(frame.embeddings[seen], k)
     view_of_point = np.nonzero(seen)[0]
-    members = max(3, round(seen.sum(axis=1).mean() / frame.prototypes.shape[1]))
+    members = max(3, round(seen.sum(axis=1).mean() / k))
 
     def place(prototypes: np.ndarray) -> np.ndarray:
         # A prototype is the mean of one view's members, so that is where it belongs.

@@ -20,6 +20,8 @@ _LIMIT = 4_095
 # Fewer distinct points than this have no neighbourhoods to speak of, and get PCA.
 _FEWEST = 8
 _PERPLEXITY = 20
+# A move of this share of the points' spread frees a layout entirely.
+_BIG_MOVE = 0.1
 # Two threads inside UMAP at once abort the process under numba's default threading layer.
 _UMAP_LOCK = threading.Lock()
 
@@ -52,20 +54,26 @@ class SteadyLayout:
     def __init__(self, method: str = "tsne", seed: int = 0) -> None:
         self.method = check_choice("The projection", method, METHODS)
         self._seed = seed
+        self._points = np.empty((0, 0))
         self._raw: np.ndarray | None = None  # the last layout, in the method's own units
         self._axes: np.ndarray | None = None  # set when that layout is linear
 
-    def update(self, points: np.ndarray) -> np.ndarray:
-        """Positions (n x 2, from -1 to 1) of the points as they are now."""
+    def update(self, points: np.ndarray, n_clusters: int = 1) -> np.ndarray:
+        """Positions (n x 2, from -1 to 1) of the points as they are now.
+
+        Neighbourhoods are kept smaller than ``n_clusters`` even clusters, which would blur.
+        """
         points = np.asarray(points, dtype=np.float64)
         if points.ndim != 2 or not points.size or not np.isfinite(points).all():
             raise InputError("Only a table of finite numbers can be drawn.")
-        before = self._raw if self._raw is not None and len(self._raw) == len(points) else None
         self._mean = points.mean(axis=0)
-        self._points = points = points - self._mean
+        earlier, self._points = self._points, points - self._mean
+        points = self._points
+        before = self._raw if len(earlier) == len(points) else None
         if self.method in ("tsne", "umap") and len(np.unique(points, axis=0)) >= _FEWEST:
             self._axes = None
-            raw = self._by_neighbours(points, before)
+            reach = max(4, len(points) / n_clusters / 3)
+            raw = self._by_neighbours(points, before, reach, _stir(earlier, points))
         else:
             self._axes = self._linear_axes(points, before)
             raw = points @ self._axes
@@ -108,9 +116,13 @@ class SteadyLayout:
         axes = _principal_axes(points)
         return axes if before is None else axes @ _turn(points @ axes, before)
 
-    def _by_neighbours(self, points: np.ndarray, before: np.ndarray | None) -> np.ndarray:
+    def _by_neighbours(
+        self, points: np.ndarray, before: np.ndarray | None, reach: float, stir: float
+    ) -> np.ndarray:
         if len(points) > _LIMIT:
             raise InputError(f"A steady layout takes up to {_LIMIT:,} points, not {len(points):,}.")
+        if before is not None and stir == 0:
+            return before
         points = points / points.std()
         start = before
         if start is None:
@@ -119,9 +131,9 @@ class SteadyLayout:
             jitter = np.random.default_rng(self._seed).normal(scale=0.01, size=start.shape)
             start = start / start.std() + jitter
         if self.method == "tsne":
-            raw = _tsne(points, start, fresh=before is None)
+            raw = _tsne(points, start, reach, None if before is None else stir)
         else:
-            raw = _umap(points, start, fresh=before is None, seed=self._seed)
+            raw = _umap(points, start, reach, None if before is None else stir, self._seed)
         raw = raw - raw.mean(axis=0)
         return raw @ _turn(raw, start)
 
@@ -170,6 +182,15 @@ def _principal_axes(centred: np.ndarray) -> np.ndarray:
     return axes / np.maximum(np.linalg.norm(axes, axis=0), 1e-300)
 
 
+def _stir(earlier: np.ndarray, points: np.ndarray) -> float:
+    """How freely a layout may change, from 0 to 1: hardly at all when the points hardly moved."""
+    if earlier.shape != points.shape:
+        return 1.0
+    turned = earlier @ _turn(earlier, points) if points.shape[1] <= len(points) else earlier
+    moved = float(np.linalg.norm(points - turned) / np.linalg.norm(points))
+    return 0.0 if moved < 1e-6 else min(1.0, moved / _BIG_MOVE)
+
+
 def _turn(moved: np.ndarray, reference: np.ndarray) -> np.ndarray:
     """The rotation or mirroring that brings a layout closest to an earlier one."""
     return linalg.orthogonal_procrustes(moved, reference)[0]
@@ -204,21 +225,26 @@ def _middle_of(spots: np.ndarray, distances: np.ndarray) -> np.ndarray:
     return guess
 
 
-def _tsne(points: np.ndarray, start: np.ndarray, fresh: bool) -> np.ndarray:
+def _tsne(points: np.ndarray, start: np.ndarray, reach: float, stir: float | None) -> np.ndarray:
     from openTSNE import TSNEEmbedding, affinity
 
-    perplexity = min(_PERPLEXITY, (len(points) - 1) / 3)
+    perplexity = min(_PERPLEXITY, reach, (len(points) - 1) / 3)
     indices, distances = _neighbours(points, points, int(3 * perplexity) + 1)
     joint = affinity.joint_probabilities_nn(indices[:, 1:], distances[:, 1:], [perplexity])
     layout = TSNEEmbedding(start, affinity.PrecomputedAffinities(joint), theta=0.8)
-    # Without some exaggeration in every frame, islands that have become one would stay apart.
-    for iterations, exaggeration in ((60, 4), (90, 1.2)) if fresh else ((20, 3), (25, 1.2)):
-        layout.optimize(iterations, exaggeration=exaggeration, inplace=True)
+    # Without exaggeration while the points move, islands that have become one would stay apart.
+    for iterations, exaggeration in (
+        ((60, 4), (90, 1.2)) if stir is None else ((20, 1.3 + 1.7 * stir), (25, 1.3))
+    ):
+        rate = len(points) / exaggeration * (1 if stir is None else stir)
+        layout.optimize(iterations, exaggeration=exaggeration, learning_rate=rate, inplace=True)
     return np.array(layout)
 
 
-def _umap(points: np.ndarray, start: np.ndarray, fresh: bool, seed: int) -> np.ndarray:
-    count = min(15, len(points) - 1)
+def _umap(
+    points: np.ndarray, start: np.ndarray, reach: float, stir: float | None, seed: int
+) -> np.ndarray:
+    count = min(15, int(2 * reach), len(points) - 1)
     indices, distances = _neighbours(points, points, count)
     with _UMAP_LOCK:
         from umap import UMAP
@@ -227,8 +253,8 @@ def _umap(points: np.ndarray, start: np.ndarray, fresh: bool, seed: int) -> np.n
             n_neighbors=count,
             min_dist=0.4,
             init=start.astype(np.float32),
-            n_epochs=200 if fresh else 40,
-            learning_rate=1.0 if fresh else 0.25,
+            n_epochs=200 if stir is None else 40,
+            learning_rate=1.0 if stir is None else 0.4 * stir,
             precomputed_knn=(indices.astype(np.int32), distances.astype(np.float32)),
             random_state=seed,
             n_jobs=1,

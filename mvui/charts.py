@@ -23,19 +23,23 @@ def chart(
     *,
     key: str,
     height: int = 360,
+    grow: bool = False,
     clicks: bool = False,
     link: str | None = None,
     reel: Reel | None = None,
 ) -> Picked:
     """Draw ``figure``, changed by the current frame of ``reel`` if there is one.
 
+    With ``grow``, it takes up what a window has beyond a projector's 720 pixels of height.
     Charts with the same ``link`` highlight the same samples, known by their customdata.
     With ``clicks``, clicks and selections rerun the page and are returned.
     """
     data = {
         "key": key,
         "figure": bridge.pack(figure.to_plotly_json()),
-        "height": height,
+        "height": f"clamp({height}px, 100vh - {720 - height}px, {2 * height}px)"
+        if grow
+        else f"{height}px",
         "clicks": clicks,
         "link": link,
         "reel": reel and {"key": reel.key, "id": reel.id},
@@ -46,7 +50,7 @@ def chart(
         "chart",
         f"chart_{key}",
         data,
-        height=height,
+        height="content" if grow else height,
         on_click_change=lambda: None,
         on_selection_change=lambda: None,
     )

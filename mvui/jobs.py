@@ -67,7 +67,9 @@ def describe(job: Job) -> str:
 
 
 def _jobs() -> dict[str, Job]:
-    return _stopped_on_disconnect(st.session_state.setdefault("jobs", {}))
+    jobs = st.session_state.setdefault("jobs", {})
+    _stop_on_disconnect(jobs)
+    return jobs
 
 
 def _stop_all(jobs: dict[str, Job]) -> None:
@@ -76,6 +78,6 @@ def _stop_all(jobs: dict[str, Job]) -> None:
 
 
 @st.cache_resource(scope="session", on_release=_stop_all, show_spinner=False)
-def _stopped_on_disconnect(_jobs: dict[str, Job]) -> dict[str, Job]:
+def _stop_on_disconnect(_jobs: dict[str, Job]) -> dict[str, Job]:
     # Any disconnect empties this cache, so the jobs' results are held by the session's state.
     return _jobs

@@ -36,13 +36,10 @@ def start(name: str) -> None:
 
 
 def _menu(current: str) -> None:
-    from mvcore.samples import APP_DIR
-
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="menu"):
         for name, script in PAGES.items():
-            if (APP_DIR / script).exists():
-                with st.container(width="content", key="menu_here" if name == current else None):
-                    st.page_link(script, label=name)
+            with st.container(width="content", key="menu_here" if name == current else None):
+                st.page_link(script, label=name)
 
 
 def _read_url() -> None:
@@ -51,8 +48,11 @@ def _read_url() -> None:
     if spec.sample is None:
         problems.append("uploaded data is not part of a link, so please upload it again.")
         spec = state.START
-    elif "k" not in texts:
-        spec = spec.replace(k=CATALOGUE[spec.sample].n_clusters)
+    else:
+        # A link that gives no usable k means the sample's own.
+        spec, _ = RunSpec.from_strings(
+            texts, base=spec.replace(k=CATALOGUE[spec.sample].n_clusters)
+        )
     st.session_state["spec"] = spec
     if problems:
         text.warning(f"Part of this link was ignored: {' '.join(problems)}")

@@ -1,5 +1,6 @@
 """A bounded, fair queue that advances generators on a few worker threads."""
 
+import atexit
 import logging
 import math
 import threading
@@ -109,16 +110,16 @@ class Job:
             self._busy = False
             self._settle()
 
-    def _take_turn(self) -> None:
+    def _take_turn(self) -> Future[Any] | None:
+        """Advance until the turn is over, or until there is a future to wait for."""
         ends = time.monotonic() + self._queue.turn_seconds
         while self.active and self._allowance > 0:
             awaited = self._advance()
             if awaited is not None and not awaited.done():
-                awaited.add_done_callback(self._release)
-                return
+                return awaited
             if self._queue.waiting and time.monotonic() >= ends:
                 break
-        self._release()
+        return None
 
     def _advance(self) -> Future[Any] | None:
         try:
@@ -157,6 +158,10 @@ class JobQueue:
         self.waiting: deque[Job] = deque()
         self.changed = threading.Condition()
         self._most_waiting = most_waiting
+        self._running: set[Job] = set()
+        self._closed = False
+        # A thread that is still inside torch when the interpreter ends aborts the process.
+        atexit.register(self.close)
         for _ in range(workers):
             threading.Thread(target=self._serve, name="mvui-worker", daemon=True).start()
 
@@ -170,13 +175,29 @@ class JobQueue:
             job.resume()
             return job
 
+    def close(self) -> None:
+        """Start nothing more, and give running jobs a moment to reach their next yield."""
+        with self.changed:
+            self._closed = True
+            for job in self._running:
+                job.stop()
+            self.changed.wait_for(lambda: not self._running, timeout=5)
+
     def _serve(self) -> None:
         while True:
-            self._next_job()._take_turn()
+            self._serve_one()
 
-    def _next_job(self) -> Job:
+    def _serve_one(self) -> None:
         with self.changed:
-            self.changed.wait_for(lambda: self.waiting)
+            self.changed.wait_for(lambda: self.waiting and not self._closed)
             job = self.waiting.popleft()
             job._busy = True
-            return job
+            self._running.add(job)
+        awaited = job._take_turn()
+        with self.changed:
+            self._running.discard(job)
+            self.changed.notify_all()
+        if awaited is None:
+            job._release()
+        else:
+            awaited.add_done_callback(job._release)

@@ -15,11 +15,13 @@ _lock = threading.Lock()
 
 
 def training() -> Future[object]:
-    return _once(_train_a_little)
+    # Not a daemon: a thread that is inside torch when the interpreter ends aborts the process.
+    return _once(_train_a_little, daemon=False)
 
 
 def umap() -> Future[object]:
-    return _once(_compile_umap)
+    # A daemon, so that Ctrl-C does not wait a minute for it.
+    return _once(_compile_umap, daemon=True)
 
 
 def _train_a_little() -> None:
@@ -32,7 +34,7 @@ def _compile_umap() -> None:
     project(np.random.default_rng(0).normal(size=(40, 3)), "umap")
 
 
-def _once(work: Callable[[], object]) -> Future[object]:
+def _once(work: Callable[[], object], daemon: bool) -> Future[object]:
     """A future that ends with ``work``, even in failure: the real job then meets the error."""
 
     def run(done: Future[object]) -> None:
@@ -44,6 +46,5 @@ def _once(work: Callable[[], object]) -> Future[object]:
     with _lock:
         if work not in _started:
             _started[work] = Future()
-            # A daemon, unlike an executor's thread, does not hold up Ctrl-C.
-            threading.Thread(target=run, args=(_started[work],), daemon=True).start()
+            threading.Thread(target=run, args=(_started[work],), daemon=daemon).start()
         return _started[work]

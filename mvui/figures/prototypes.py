@@ -21,7 +21,7 @@ COLOURINGS = {
     "cluster": "Cluster",
     "label": "Label",
     "view": "View",
-    "imputed": "Observed / imputed",
+    "imputed": "Imputed",
 }
 
 # A line has one colour a trace. With more clusters than this, all links share one grey trace.
@@ -32,7 +32,10 @@ _ARROWS = _STARS + 1
 _OBSERVED_COLOUR, _IMPUTED_COLOUR = 4, 5
 # An arrow shorter than this would only hide its star.
 _SHORTEST_ARROW = 0.035
+_SMALL_PRINT = {"font": {"size": 13}, "opacity": 0.7}
 _MOST_IN_KEY = 20
+# In letters. Labels that do not fit on one line are left to the hover text.
+_ROOM_IN_KEY = 85
 
 
 @functools.cache
@@ -49,7 +52,7 @@ def empty_picture(title: str, waiting: str) -> go.Figure:
         "linecolor": GRID,
         "automargin": False,
     }
-    arrow_head = {"symbol": "arrow", "angleref": "previous", "color": INK, "opacity": 1}
+    arrow_ends = {"angleref": "previous", "color": INK, "opacity": 1, "line": {"width": 0}}
     traces = [
         {**points, "marker": {**coded(), "size": 5.5, "opacity": 0.5}},
         {**points, "marker": {**coded(), "size": 5.5, "symbol": "circle-open", "opacity": 0.8}},
@@ -59,15 +62,15 @@ def empty_picture(title: str, waiting: str) -> go.Figure:
         {
             **link,
             "mode": "lines+markers",
-            "line": {"color": INK, "width": 2},
-            "marker": {**arrow_head, "line": {"width": 0}},
+            "line": {"color": INK, "width": 1.6},
+            "marker": arrow_ends,
         },
     ]
     return new_figure(
         traces,
         title={"text": title, "y": 1, "yref": "container", "yanchor": "top", "pad": {"t": 13}},
         xaxis=axis,
-        yaxis=axis,
+        yaxis={**axis, "range": [-1.15, 1.08]},
         showlegend=False,
         margin={"l": 2, "r": 2, "t": 32, "b": 2},
         annotations=[_note(waiting, x=0.5, y=0.5, font={"size": 17, "color": MUTED})],
@@ -111,12 +114,12 @@ class Painter:
         drawn = f"{self._method}, {len(frame.rows):,} of {len(self._samples.observed):,} samples"
         notes = [
             _note(gap, x=1, y=1, xanchor="right", yanchor="bottom", font={"size": 16}),
-            _note(drawn, x=0, y=0, font={"size": 12, "color": MUTED}),
+            _note(drawn, x=0, y=0, **_SMALL_PRINT),
         ]
         if picture.full_prototypes is not None:
             traces[_ARROWS] = _arrows(picture.full_prototypes, picture.prototypes)
             shift = f"mean shift from the full data <b>{picture.shift:.2f}</b>"
-            notes.append(_note(shift, x=1, y=0, font={"size": 12, "color": MUTED}))
+            notes.append(_note(shift, x=1, y=0, **_SMALL_PRINT))
         patch: dict[str, Any] = {"data": traces, "layout": {"annotations": notes}, "glide": True}
         if first:
             patch["extend"] = {
@@ -139,10 +142,10 @@ class Painter:
         if arrows:
             meanings.append(_entry("shift from the full data", symbol="arrow-right", color=INK))
         by_origin = self._colouring == "imputed"
-        if self._colouring == "label":
+        if self._colouring == "label" and sum(len(c) + 7 for c in self._classes) <= _ROOM_IN_KEY:
             meanings += [
                 _entry(plain(name), color=color(c), outline=0)
-                for c, name in enumerate(self._classes[:_MOST_IN_KEY])
+                for c, name in enumerate(self._classes)
             ]
         else:
             observed, imputed = (
@@ -189,9 +192,10 @@ class Painter:
         return np.broadcast_to(points, seen.shape), np.broadcast_to(stars, (n_views, k))
 
     def _links(self, prototypes: np.ndarray, colours: np.ndarray) -> dict[int, dict[str, Any]]:
-        """Spokes from each set of matched prototypes to their middle."""
-        middles = np.broadcast_to(np.median(prototypes, axis=0), prototypes.shape)
-        spokes = _segments(middles, prototypes)
+        """Spokes from each set of matched prototypes to the one that is nearest to the rest."""
+        apart = np.linalg.norm(prototypes[:, None] - prototypes, axis=-1).sum(axis=1)
+        hubs = prototypes[apart.argmin(axis=0), np.arange(len(colours))]
+        spokes = _segments(np.broadcast_to(hubs, prototypes.shape), prototypes)
         if self._colouring != "cluster" or len(colours) > _COLOURED_LINKS:
             return {_GREY_LINKS: _xy(spokes)}
         return {
@@ -217,7 +221,12 @@ class Painter:
 def _arrows(tails: np.ndarray, heads: np.ndarray) -> dict[str, Any]:
     long = np.linalg.norm(heads - tails, axis=-1) >= _SHORTEST_ARROW
     segments = np.where(long[..., None, None], _segments(tails, heads), np.nan)
-    return {**_xy(segments), "marker.size": np.tile([0, 11, 0], long.size)}
+    return {
+        **_xy(segments),
+        "marker.symbol": ["circle", "arrow", "circle"] * long.size,
+        "marker.size": np.tile([6, 12, 0], long.size),
+        "marker.standoff": np.tile([0, 5, 0], long.size),
+    }
 
 
 def _segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

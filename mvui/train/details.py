@@ -14,11 +14,20 @@ from mvui import jobs, text
 from mvui.charts import chart
 from mvui.figures.overview import confusion_figure, map_figure
 from mvui.figures.training import CURVES, MOST_MATCHED, empty_curves, empty_matching
+from mvui.panels import compare, export
 from mvui.player import Reel
 from mvui.train import opening
 from mvui.train.film import Film
 
-_TABS = ("Losses and scores", "Matching", "Missing views", "Result")
+_TABS = (
+    "Losses and scores",
+    "Matching",
+    "Missing views",
+    "Result",
+    "Features",
+    "Export",
+    "History",
+)
 _MOST_CONFUSED = 300
 
 
@@ -32,21 +41,21 @@ def matched_pair(film: Film) -> tuple[int, int] | None:
 
 
 def show(film: Film, reel: Reel) -> None:
-    curves, matching, missing, result = st.tabs(_TABS, key="details", on_change="rerun")
-    if curves.open:
-        with curves:
+    tabs = st.tabs(_TABS, key="details", on_change="rerun")
+    name, tab = next((name, tab) for name, tab in zip(_TABS, tabs, strict=True) if tab.open)
+    with tab:
+        if name == "Losses and scores":
             _curves(film, reel)
-    elif matching.open:
-        with matching:
+        elif name == "Matching":
             _matching(film, reel)
-    elif missing.open:
-        with missing:
+        elif name == "Missing views":
             opening.pattern(film.samples)
-    elif film.run is None:
-        result.caption("The result appears here when training ends.")
-    else:
-        with result:
-            _result(film.run)
+        elif name == "History":
+            compare.show(film.run)
+        elif film.run is None:
+            st.caption("This needs a run that has trained to its end.")
+        else:
+            {"Result": _result, "Features": export.features, "Export": export.show}[name](film.run)
 
 
 def _curves(film: Film, reel: Reel) -> None:

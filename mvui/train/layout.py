@@ -9,6 +9,7 @@ from mvcore.runs import Run, tables
 from mvcore.spec import SETTINGS
 from mvui import controls, state, text
 from mvui.jobs import Job
+from mvui.panels import export, inspector
 from mvui.train import details, opening, session, stage
 from mvui.train.film import Film
 
@@ -52,6 +53,7 @@ def model_sidebar() -> None:
             for name, setting in SETTINGS.items():
                 if setting.advanced:
                     controls.setting(name)
+        export.reopen()
 
 
 def _opening(data: MultiViewData) -> None:
@@ -68,7 +70,7 @@ def _heading(film: Film) -> str:
 
 
 def _film(film: Film, job: Job | None) -> None:
-    reel, _ = stage.show(film, job, details.matched_pair(film))
+    reel, clicked = stage.show(film, job, details.matched_pair(film))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="scores"):
         if film.run:
             stage.scores(film.run)
@@ -76,6 +78,7 @@ def _film(film: Film, job: Job | None) -> None:
         else:
             st.html('<div class="mv-scores"></div>')
     details.show(film, reel)
+    inspector.show(film.samples, film.run, clicked)
 
 
 def _labels_download(run: Run) -> None:

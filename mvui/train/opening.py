@@ -24,7 +24,7 @@ def data_picture(data: MultiViewData, height: int) -> None:
         st.session_state["view_planes"] = (state.source(), planes)
     figure = views_figure(planes, rows, data.observed, data.labels, data.view_names)
     figure.layout.uirevision = state.source()
-    chart(figure, key="views", height=height, link="views")
+    chart(figure, key="views", height=height, grow=True, link="views")
     views = "Each view" if len(planes) == data.n_views else f"The first {len(planes)} views"
     st.caption(
         f"{views} on its two principal components"

@@ -9,6 +9,7 @@ from mvcore.projection import METHODS
 from mvcore.runs import Run, values_in_use
 from mvcore.spec import SETTINGS
 from mvui.charts import chart
+from mvui.figures.markup import SCORE_NAMES, score_text
 from mvui.figures.prototypes import COLOURINGS, Painter, empty_picture
 from mvui.figures.training import curve_patches, matching_patch
 from mvui.jobs import Job
@@ -18,16 +19,6 @@ from mvui.train.film import Film
 _PANELS = {
     "shifted": ("Shifted: before alignment", "Each view first trains on its own"),
     "aligned": ("Aligned", "Alignment follows pre-training"),
-}
-_SCORES = {
-    "acc": "ACC",
-    "nmi": "NMI",
-    "f_measure": "F-measure",
-    "ari": "ARI",
-    "purity": "Purity",
-    "silhouette": "Silhouette",
-    "davies_bouldin": "Davies-Bouldin",
-    "calinski_harabasz": "Calinski-Harabasz",
 }
 _MECHANISMS = {"random": "at random", "class": "by class", "value": "by value"}
 
@@ -61,7 +52,7 @@ def look_controls(film: Film) -> None:
         for name, words in COLOURINGS.items()
         if labelled or name != "label"
     }
-    _menu("Colour by", "colour", colourings, width=165)
+    _menu("Colour by", "colour", colourings, width=150)
     if not film.flat:
         methods = {method: name for method, name in METHODS.items() if method != "none"}
         _menu("Projection", "projection", methods, width=105)
@@ -109,7 +100,9 @@ def show(film: Film, job: Job | None, pair: tuple[int, int] | None) -> tuple[Ree
     for column, (key, words) in zip(st.columns(2, gap="small"), _PANELS.items(), strict=True):
         with column:
             figure = empty_picture(*words)
-            picked = chart(figure, key=key, height=432, reel=reel, link="samples", clicks=True)
+            picked = chart(
+                figure, key=key, height=410, grow=True, reel=reel, link="samples", clicks=True
+            )
             if picked.click and picked.click["customdata"] is not None:
                 clicked = int(picked.click["customdata"])
     chart(painter.key(arrows=film.spec.missing_rate > 0), key="key", height=56)
@@ -117,17 +110,13 @@ def show(film: Film, job: Job | None, pair: tuple[int, int] | None) -> tuple[Ree
 
 
 def scores(run: Run) -> None:
-    """A line of scores. Those that need no labels stand in for the others when there are none."""
-    names = [name for name in _SCORES if math.isfinite(run.scores.get(name, math.nan))]
+    """A line of scores. The gap is left out, since it stands over the pictures."""
+    names = [name for name in SCORE_NAMES if name in run.scores and name != "prototype_gap"]
     cells = [
-        f"<div><span>{_SCORES[name]}</span><b>{_number(run.scores[name])}</b></div>"
+        f"<div><span>{SCORE_NAMES[name]}</span><b>{score_text(run.scores[name])}</b></div>"
         for name in names
     ]
     st.html(f'<div class="mv-scores">{"".join(cells)}</div>')
-
-
-def _number(value: float) -> str:
-    return f"{value:.3f}" if abs(value) < 100 else f"{value:,.0f}"
 
 
 def _panel(frame: Frame) -> str:

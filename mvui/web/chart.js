@@ -42,7 +42,8 @@ class Chart {
         this.refresh();
       }),
       new ResizeObserver((entries) => {
-        this.width = Math.round(entries.at(-1).contentRect.width);
+        const { width, height } = entries.at(-1).contentRect;
+        [this.width, this.height] = [width, height].map(Math.round);
         this.refresh();
       }),
     ];
@@ -57,7 +58,7 @@ class Chart {
     if (data.figure !== this.host?.data.figure) this.figure = unpack(data.figure);
     this.host = host;
     this.div.dataset.key = data.key;
-    this.div.style.height = `${data.height}px`;
+    this.div.style.height = data.height;
     const style = getComputedStyle(this.div);
     [this.ink, this.paper, this.font] = ["text-color", "background-color", "font"].map((name) =>
       style.getPropertyValue(`--st-${name}`).trim(),
@@ -70,10 +71,9 @@ class Chart {
     if (!this.div.isConnected) return this.dispose();
     const patches = this.patches();
     if (!this.visible || !this.width || !patches || this.drawing || pointerHeld === this) return;
-    const { height, link } = this.host.data;
-    const selection = selections.get(link);
+    const selection = selections.get(this.host.data.link);
     const progress = this.progress();
-    const wanted = [this.figure, patches.at(-1), progress, selection, this.width, height, this.ink];
+    const wanted = [this.figure, patches.at(-1), progress, selection, this.width, this.height, this.ink];
     if (wanted.every((part, i) => part === this.shown[i])) return;
     this.shown = wanted;
     this.draw(patches, progress, selection);
@@ -97,7 +97,7 @@ class Chart {
   }
 
   async draw(patches, progress, selection) {
-    const { ink, paper, height } = this.host.data;
+    const { ink, paper } = this.host.data;
     const swaps = new Map([[ink, this.ink], [paper, this.paper]]);
     const { data, layout } = themed(this.figure, swaps);
     const patch = themed(patches.at(-1) ?? {}, swaps);
@@ -106,7 +106,7 @@ class Chart {
       for (const [index, attributes] of Object.entries(traces)) assign(data[index], attributes);
     }
     assign(layout, patch.layout);
-    assign(layout, { width: this.width, height, "font.family": this.font });
+    assign(layout, { width: this.width, height: this.height, "font.family": this.font });
     layout.uirevision ??= "kept";
     // A lasso's outline goes once its samples are known: the points under it move on.
     assign(layout, { selections: [], selectionrevision: this.outlines });

@@ -62,12 +62,13 @@ def test_a_constant_first_column_does_not_change_the_method(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_layout_is_steady_when_the_space_only_turns(method):
+def test_a_layout_is_steady_when_the_space_turns_and_the_points_hardly_move(method):
     points, _ = blobs()
     turn = np.linalg.qr(np.random.default_rng(1).normal(size=(8, 8)))[0]
     layout = SteadyLayout(method)
-    before, after = layout.update(points), layout.update(points @ turn)
-    assert np.linalg.norm(after - before, axis=1).mean() < 0.12
+    nudge = np.random.default_rng(2).normal(scale=0.02, size=points.shape)
+    before, after = layout.update(points), layout.update((points + nudge) @ turn)
+    assert np.linalg.norm(after - before, axis=1).mean() < 0.1
 
 
 @pytest.mark.parametrize("method", METHODS)

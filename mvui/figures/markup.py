@@ -33,7 +33,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def score_text(value: float, sign: str = "") -> str:
     if not math.isfinite(value):
         return "–"
-    return f"{value:{sign}.3f}" if abs(value) < 100 else f"{value:{sign},.0f}"
+    return f"{value:{sign}.3f}" if abs(value) < 20 else f"{value:{sign},.0f}"
 
 
 def setting_text(name: str, value: Any) -> str:

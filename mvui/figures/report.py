@@ -15,7 +15,7 @@ from mvcore.runs.differences import settings_in_use
 from mvcore.samples import CATALOGUE
 from mvcore.spec import SETTINGS
 from mvui.figures.markup import SCORE_NAMES, data_name, score_text, setting_text, table
-from mvui.figures.results import MOST_VIEWS, run_figures
+from mvui.figures.results import MOST_VIEWS, named_features, run_figures
 
 _CONFIG = {
     "displaylogo": False,
@@ -127,11 +127,10 @@ def _view_table(run: Run) -> str:
 
 
 def _feature_table(run: Run) -> str:
-    features = tables.features(run, _FEATURES_A_VIEW)
+    features = named_features(run, tables.features(run, _FEATURES_A_VIEW))
     cells: dict[tuple[int, str], str] = {}
     for row in features.itertuples():
-        name = f"#{row.feature}" if row.feature.isdecimal() else row.feature
-        line = f"{name}\N{NO-BREAK SPACE}{row.effect:+.1f}\n"
+        line = f"{row.feature}:\N{NO-BREAK SPACE}{row.effect:+.1f}\n"
         cells[row.cluster, row.view] = cells.get((row.cluster, row.view), "") + line
     views = run.samples.view_names[:MOST_VIEWS]
     rows = [(c, *(cells.get((c, view), "") for view in views)) for c in range(run.k)]

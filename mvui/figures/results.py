@@ -64,6 +64,13 @@ def still(empty: go.Figure, patches: Iterable[dict[str, Any]]) -> go.Figure:
     return figure
 
 
+def named_features(run: Run, features: pd.DataFrame) -> pd.DataFrame:
+    """Rows of ``tables.features``, with # before each column number that stands in for a name."""
+    views = zip(run.samples.view_names, run.samples.feature_names, strict=True)
+    unnamed = features["view"].isin([view for view, names in views if names is None])
+    return features.assign(feature=features["feature"].mask(unnamed, "#" + features["feature"]))
+
+
 def features_figure(features: pd.DataFrame) -> go.Figure:
     """One cluster's rows of ``tables.features``, as a panel of bars a view. Sets its own height."""
     views = list(features.groupby("view", sort=False))[:MOST_VIEWS]
@@ -75,7 +82,7 @@ def features_figure(features: pd.DataFrame) -> go.Figure:
         top, number = rows.head(_BARS), str(v + 1) if v else ""
         row, column = divmod(v, across)
         left, upper = column / across, 1 - (row + 0.15) / down
-        names = [plain(_short(f"#{n}" if n.isdecimal() else n, 16)) for n in top["feature"]]
+        names = [plain(_short(name, 16)) for name in top["feature"]]
         means = top[["feature", "mean_in_cluster", "mean_elsewhere"]].to_numpy()
         traces.append(
             go.Bar(
@@ -138,12 +145,13 @@ def moves_figure(
 
 def _prototype_pictures(run: Run) -> dict[str, go.Figure]:
     method = "none" if run.model.prototypes_.shape[2] == 2 else "tsne"
-    layout, painter = SteadyLayout(method, run.spec.seed), Painter(run.samples, "cluster", method)
+    painter = Painter(run.samples, "cluster", method)
     pretraining = [step for step in run.steps if step.frame.stage == "pretrain"]
     figures = {}
     for name, steps in (("shifted", pretraining), ("aligned", run.steps)):
         for step in steps[-1:]:
-            frame = drawn_part(step.frame)
+            # Each gets a fresh layout: one update would not carry the first to the second.
+            layout, frame = SteadyLayout(method, run.spec.seed), drawn_part(step.frame)
             picture = lay_out(layout, frame, run.samples.observed, step.full_prototypes)
             empty = empty_picture(f"{name.capitalize()} prototypes", "")
             figures[name] = still(empty, [painter.patch(frame, picture, first=True)])

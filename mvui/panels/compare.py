@@ -139,16 +139,21 @@ def _maps(first: Run, second: Run, found: Moves) -> None:
 
 def _layouts(embeddings: list[np.ndarray]) -> Iterator[np.ndarray]:
     """The second starts from the first, so that each cluster stays in its place."""
-    yield from map(SteadyLayout("tsne").update, embeddings)
+    layout = SteadyLayout("tsne")
+    yield layout.update(embeddings[0])
+    # An update is sized for the small move between two frames, and two runs may differ much.
+    yield [layout.update(embeddings[1]) for _ in range(4)][-1]
 
 
 def _moved(first: Run, second: Run, found: Moves) -> None:
     moved = moved_table(first, second, found)
     if len(moved):
-        # Streamlit's own download button would not guard against spreadsheet formulas.
+        # st.dataframe's own download button would not guard against spreadsheet formulas.
         rows = moved.head(_MOST_LISTED).astype(object).fillna("").itertuples(index=False)
         with st.container(height=min(260, 70 + 28 * len(moved))):
             st.html(table(list(moved.columns), rows))
+        if len(moved) > _MOST_LISTED:
+            st.caption(f"The first {_MOST_LISTED} are listed.")
         st.download_button(
             f"Download all {len(moved):,} changes",
             lambda: tables.to_csv(moved),

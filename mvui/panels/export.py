@@ -14,7 +14,7 @@ from mvcore.runs import Run, as_python, load_run, save_run, tables
 from mvui import state, text
 from mvui.charts import chart
 from mvui.figures.report import figures_zip, html_report
-from mvui.figures.results import MOST_VIEWS, features_figure
+from mvui.figures.results import MOST_VIEWS, features_figure, named_features
 
 _TABLES = {
     "clusters": ("Clusters", "Each sample's ID, cluster, confidence and imputed views."),
@@ -52,11 +52,12 @@ def show(run: Run) -> None:
             lambda: _saved(run),
             "Reopen it here for replay, or in Python to predict. It holds no feature values.",
         )
-        _download("All tables", "tables.zip", lambda: tables.to_zip(run), "A CSV file a table.")
+    st.markdown("**Tables**, as CSV")
     with st.container(horizontal=True):
         for name in tables.available(run):
             label, about = _TABLES[name]
             _download(label, f"{name}.csv", functools.partial(_csv, run, name), about)
+        _download("All tables", "tables.zip", lambda: tables.to_zip(run), "In one zip.")
     st.markdown("**Copy as Python**: this script repeats the run.")
     st.code(as_python(run, source), language="python", wrap_lines=True)
 
@@ -85,7 +86,7 @@ def features(run: Run) -> None:
     if rows.empty:
         text.note("No feature was observed both inside and outside this cluster.")
     else:
-        figure = features_figure(rows)
+        figure = features_figure(named_features(run, rows))
         chart(figure, key="features", height=figure.layout.height)
 
 

@@ -23,8 +23,7 @@ def show(samples: Samples, run: Run | None, clicked: int | None) -> None:
     data, sample = (run.data, run.spec.sample) if run else _in_training(samples)
     with slot.container(key="inspector", gap=None):
         st.button(
-            "✕",
-            help="Close",
+            "Close",
             key="close_inspector",
             type="tertiary",
             on_click=st.session_state.pop,

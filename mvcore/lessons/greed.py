@@ -1,0 +1,63 @@
+"""Why a wrong k cuts edges, and how greed without exploration keeps it."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from mvcore.bandit import BanditClustering, Comparison
+from mvcore.bandit.frames import Scene
+from mvcore.data import MultiViewData
+from mvcore.lessons.scenes import ring, two_sensors
+from mvcore.metrics import match_clusters
+
+KS = tuple(range(2, 10))
+GROUPS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Where a bandit ended, and how often it pulled each of ``KS``."""
+
+    k: int
+    pulls: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    """Every k run to its end, and the search of a bandit that explores."""
+
+    data: MultiViewData
+    scene: Scene
+    positions: np.ndarray  # of scene.rows, from -1 to 1
+    comparison: Comparison
+    explorer: Outcome
+
+    def labels(self, k: int) -> np.ndarray:
+        """The partition at k, numbered so that a whole group keeps its number from k to k."""
+        groups = np.asarray(self.data.labels)[self.scene.rows]
+        return match_clusters(groups, self.comparison.labels[KS.index(k)].astype(int))
+
+    def n_cut(self, k: int) -> int:
+        return int(self.scene.edges.crossing(self.labels(k)).sum())
+
+
+@functools.cache
+def landscape(seed: int = 0) -> Landscape:
+    points, data = two_sensors(ring(GROUPS, 5.5), 40, 0.25, seed)
+    search = BanditClustering(KS[0], KS[-1], random_state=seed)
+    scene = list(search.iter_fit(data))[-1].scene
+    positions = points[scene.rows] / np.abs(points).max()
+    return Landscape(data, scene, positions, search.compare(), _outcome(search))
+
+
+@functools.cache
+def greedy(first_k: int, seed: int = 0) -> Outcome:
+    """A bandit with no random pulls and no optimism. It begins with the least k of its range."""
+    search = BanditClustering(first_k, KS[-1], epsilon=0, initial_value=0, random_state=seed)
+    return _outcome(search.fit(landscape(seed).data))
+
+
+def _outcome(search: BanditClustering) -> Outcome:
+    pulls = search.evidence_.pulls
+    return Outcome(search.n_clusters_, np.pad(pulls, (len(KS) - len(pulls), 0)))

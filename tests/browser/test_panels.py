@@ -1,0 +1,83 @@
+import io
+
+import numpy as np
+import pandas as pd
+
+from mvcore import MultiViewData
+from mvcore.runs import iter_run, load_run, save_run
+from mvcore.runs.differences import moves
+from mvcore.samples import make_mixture
+from mvcore.spec import RunSpec
+
+
+def saved(k):
+    plain = make_mixture(45, 3, (3, 4), separation=9, random_state=0)
+    data = MultiViewData(
+        plain.views,
+        labels=np.array(["**a** <u>a</u>", "=1+1 <u>b</u>", "[c](c) <u>c</u>"])[plain.labels],
+        sample_ids=[f"=A{i} <u>id</u> **x**" for i in range(45)],
+        view_names=["<u>rna</u>", "[p](p)"],
+    )
+    spec = RunSpec(missing_rate=0.4, k=k, pretrain_epochs=1, align_epochs=1, latent_dim=2)
+    *_, run = iter_run(spec, data)
+    save_run(run, buffer := io.BytesIO())
+    return run, buffer.getvalue()
+
+
+def reopen(app, page, content):
+    if not page.locator("input[type=file]").count():
+        page.get_by_role("button", name="Open a saved run").click()
+    file = {"name": "run.mvrun", "mimeType": "application/zip", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def download(page, name):
+    with page.expect_download() as event:
+        page.get_by_role("button", name=name).first.click()
+    return event.value
+
+
+def test_saved_runs_are_replayed_inspected_compared_and_exported_with_text_as_text(app, tmp_path):
+    (first, first_file), (second, second_file) = saved(3), saved(2)
+    page = app.open()
+    reopen(app, page, first_file[:-40])
+    assert "damaged" in page.get_by_role("alert").inner_text()
+    reopen(app, page, first_file)
+    page.get_by_text("k = 3").wait_for()
+    app.settle(page)
+
+    page.wait_for_function("document.querySelector('[data-key=aligned]')?.data?.[0].x?.length")
+    page.wait_for_function(
+        "(({frame, frames}) => frame >= frames - 1)(document.querySelector('.mv-player').dataset)"
+    )
+    points = app.traces(page, "shifted")[0]
+    farthest = int(np.hypot(points["x"], points["y"]).argmax())
+    app.click_point(page, "shifted", index=farthest)
+    card = page.locator(".mv-portrait")
+    assert first.samples.sample_ids[points["customdata"][farthest]] in card.inner_text()
+    assert "<u>rna</u>" in card.inner_text() and not page.locator("u").count()
+    page.get_by_role("button", name="Close", exact=True).click()
+    card.wait_for(state="detached")
+
+    reopen(app, page, second_file)
+    page.get_by_text("k = 2").wait_for()
+    app.settle(page)
+    page.get_by_role("tab", name="History").click()
+    page.get_by_text("samples changed cluster").wait_for()
+    assert page.locator(".mv-facts tr").nth(1).inner_text().split("\t") == [
+        "Clusters (k)",
+        "3",
+        "2",
+    ]
+    changed = pd.read_csv(download(page, "changes").path())
+    assert len(changed) == moves(first, second).changed.sum() > 0
+    assert changed["sample_id"].str.startswith("'=A").all()
+    assert not page.locator("u").count()
+
+    page.get_by_role("tab", name="Export").click()
+    again = load_run(download(page, "Save the run").path())
+    assert np.array_equal(again.model.labels_, second.model.labels_)
+    download(page, "Report").save_as(tmp_path / "report.html")
+    page.set_content((tmp_path / "report.html").read_text(encoding="utf-8"))
+    page.locator("#confusion .ytick", has_text="[c](c) <u>c</u>").wait_for()
+    assert not page.locator("u, a[href]").count()

@@ -19,7 +19,7 @@ class Contents:
     role: str = "views"  # or "labels", "mask"
     parts: list[Table | Block] = field(default_factory=list)
     labels: list[Block] = field(default_factory=list)
-    masks: list[np.ndarray] = field(default_factory=list)
+    masks: list[np.ndarray | Table] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     on_offer: list[str] = field(default_factory=list)  # every name that views= could pick
     either_way: set[str] = field(default_factory=set)  # matrices with no customary orientation

@@ -1,6 +1,8 @@
 """Guarded access to HDF5 files, for MATLAB 7.3 and MuData."""
 
-from typing import Any
+import io
+import struct
+from typing import IO, Any
 
 import h5py
 import numpy as np
@@ -8,6 +10,34 @@ from scipy import sparse
 
 from mvcore.errors import InputError
 from mvcore.io.limits import Budget
+
+
+def open_hdf5(stream: IO[bytes]) -> h5py.File:
+    return h5py.File(_HeapGuard(stream), "r")
+
+
+class _HeapGuard(io.RawIOBase):
+    """HDF5 loops for ever on a damaged heap of strings, so check each heap as it is read."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream: Any = stream
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return int(self._stream.seek(offset, whence))
+
+    def readinto(self, buffer: Any) -> int:
+        start, count = self.tell(), int(self._stream.readinto(buffer))
+        if count >= 16 and (head := bytes(memoryview(buffer)[:16])).startswith(b"GCOL\1"):
+            at, end = start + 16, start + int.from_bytes(head[8:], "little")
+            while at + 16 <= end:
+                self.seek(at)
+                index, size = struct.unpack("<H6xQ", self._stream.read(16))
+                step = 16 + size + -size % 8 if index else size  # object 0 is the free space
+                if not 0 < step <= end - at:
+                    raise ValueError("its heap of strings is malformed")
+                at += step
+            self.seek(start + count)
+        return count
 
 
 def member(group: h5py.Group, key: str) -> Any:

@@ -13,13 +13,21 @@ from mvcore.tables.table import Table
 
 _TOP_ROWS = 40
 _TOTAL = re.compile(r"(grand |sub ?)?totals?|sum|summe|gesamt|mean|average")
+_MASK = re.compile(r"(.* )?masks?|observed")
 _UNITS = re.compile(r"|units?")
 
 
 def add_table(grid: Table, contents: Contents) -> None:
     """Add the grid's table to the contents, unless ``views`` leaves it out."""
-    if contents.wants(grid.name) or roles.names_label_table(grid.name):
-        contents.parts.append(find_table(grid, contents.options.of("header", grid.name)))
+    as_mask = _MASK.fullmatch(roles.words(grid.name)) and grid.name not in contents.chosen
+    if not (contents.wants(grid.name) or as_mask or roles.names_label_table(grid.name)):
+        return
+    table = find_table(grid, contents.options.of("header", grid.name))
+    binary = as_mask and np.isin(table.numbers[table.filled_rows, 1:], (0, 1)).all()
+    if binary:
+        contents.masks.append(table)
+    else:
+        contents.parts.append(table)
 
 
 def find_table(grid: Table, header: bool | None) -> Table:

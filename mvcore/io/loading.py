@@ -25,7 +25,7 @@ from mvcore.io.report import Reading
 from mvcore.io.sources import is_file
 from mvcore.io.wide import split_as_asked, split_by_prefix
 from mvcore.tables.block import Block
-from mvcore.tables.frames import index_ids
+from mvcore.tables.frames import as_series, index_ids
 from mvcore.tables.table import Table
 
 
@@ -116,7 +116,7 @@ def _names_a_column(labels: Any) -> bool:
 
 
 def _labels(found: list[Block], options: Options, views: list[Block]) -> Block | None:
-    given, asked = options.labels, options.label_column
+    given, asked = as_series(options.labels), options.label_column
     if given is not None and not is_file(given):
         named = isinstance(given, pd.Series) and any(view.ids for view in views)
         return Block(

@@ -19,11 +19,7 @@ def read_mask(contents: Contents, views: list[Block]) -> Block | None:
     if is_file(options.mask):
         plain = Options(encoding=options.encoding)
         found = read_files([options.mask], Contents(plain, contents.budget, "mask"))
-        masks = found.masks
-        for table in found.parts:
-            if isinstance(table, Table):
-                matrix, ids = _from_table(table, names)
-                masks.append(matrix)
+        masks = [*found.masks, *(part for part in found.parts if isinstance(part, Table))]
     elif options.mask is not None:
         masks = [np.asarray(options.mask)]
     if not masks:
@@ -31,6 +27,9 @@ def read_mask(contents: Contents, views: list[Block]) -> Block | None:
             raise InputError("No mask was found.")
         return None
     mask = masks[check_integer("fold", options.fold, 0, len(masks) - 1)]
+    if isinstance(mask, Table):
+        contents.notes.append(f"Used {mask.name!r} as the mask.")
+        mask, ids = _from_table(mask, names)
     if len(masks) > 1:
         contents.notes.append(f"Used mask {options.fold} of {len(masks)} (fold= picks another).")
     if mask.ndim != 2 or len(views) not in mask.shape or not np.isin(mask, (0, 1)).all():

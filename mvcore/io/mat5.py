@@ -30,7 +30,8 @@ def checked_variables(source: Source, contents: Contents) -> Iterator[io.BytesIO
         if kind not in (_MATRIX, _COMPRESSED):
             if source.stream.tell() <= 136 or (tag[0] in (_MATRIX, _COMPRESSED) and len(tag) < 8):
                 raise ValueError("a variable is cut short")
-            contents.notes.append(f"Ignored stray bytes at the end of {source.name!r}.")
+            stray = len(tag) + len(source.stream.read())
+            contents.notes.append(f"Ignored {stray:,} stray bytes at the end of {source.name!r}.")
             return
         contents.budget.spend("parts", 1, source.name)
         element = source.stream.read(size)

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from mvcore.errors import InputError
 from mvcore.io.contents import Contents
-from mvcore.io.hdf5 import checked_sparse, member, read_array
+from mvcore.io.hdf5 import checked_sparse, member, open_hdf5, read_array
 from mvcore.io.mat5 import MOST_DEPTH, checked_variables
 from mvcore.io.sources import Source
 from mvcore.io.variables import add_variables
@@ -23,7 +23,7 @@ def read_matlab(source: Source, contents: Contents) -> None:
     start = source.stream.read(516)
     source.stream.seek(0)
     if _HDF5_SIGNATURE in (start[:4], start[512:]):
-        with h5py.File(source.stream) as file:
+        with open_hdf5(source.stream) as file:
             variables = _from_hdf5(file, source.name, contents, depth=0)
     elif start[126:128] in (b"IM", b"MI"):
         variables = {}

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mvcore.errors import InputError
 from mvcore.io.contents import Contents
-from mvcore.io.hdf5 import checked_sparse, member, read_array
+from mvcore.io.hdf5 import checked_sparse, member, open_hdf5, read_array
 from mvcore.io.sources import Source
 from mvcore.tables import roles
 from mvcore.tables.block import Block
@@ -16,7 +16,7 @@ from mvcore.tables.table import cell_text
 
 
 def read_mudata(source: Source, contents: Contents) -> None:
-    with h5py.File(source.stream) as file:
+    with open_hdf5(source.stream) as file:
         reader = _Reader(contents, source.name)
         modalities = member(file, "mod")
         frames = [member(file, "obs")]

@@ -86,6 +86,8 @@ def _squared_top(
 ) -> tuple[str, int]:
     """Rewrite titles and header at the table's width. Return them, and where the rest starts."""
     text, first = lines[0].string, counts.index(width)
+    if width == 1 and not text[: lines[0].start()].strip() and not first:
+        return "", 0  # in a single column, an empty line is a gap
     rows = [_fields(line[0], separator) for line in lines[:first]]
     touches = [
         i == 0 or text[lines[i - 1].end() : line.start()] in _LINE_ENDS
@@ -125,7 +127,7 @@ def _is_row(line: str, separator: str) -> bool:
 
 
 def _fields(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator))
+    return next(csv.reader(io.StringIO(line, newline=""), delimiter=separator))
 
 
 def _n_fields(line: str, separator: str) -> int:

@@ -1,5 +1,6 @@
 """Delimited text to cells, with Arrow's parser, a chunk at a time so that memory is reused."""
 
+import os
 import re
 from bisect import bisect_right
 from concurrent.futures import ThreadPoolExecutor
@@ -34,7 +35,7 @@ class DelimitedText:
         self._separator, self._width = separator, width
         self._bounds = [start]
         # Arrow pays for each column of each chunk, so wide tables get large chunks.
-        size = min(2**28, max(2**20, 2**11 * width))
+        size = min(2**28, max(2**21, 2**11 * width))
         while self._bounds[-1] < len(text):
             self._bounds.append(_end_of_row(text, self._bounds[-1], size))
         self._kept: dict[int, tuple[np.ndarray, pa.Array]] = {}  # chunk: columns, their cells
@@ -44,7 +45,7 @@ class DelimitedText:
     def table(self, name: str, decimal: str | None) -> Table:
         mark = decimal or decimal_mark(self._telling_cells(), self._separator, name)
         numbers = np.empty((self.most_rows, self._width))
-        kinds = np.empty(numbers.shape, dtype=np.uint8)
+        kinds = np.empty(numbers.shape, dtype=np.uint8, order="F" if self._width < 64 else "C")
         room = np.cumsum([0, *self._room])
 
         def parse(i: int) -> int:
@@ -55,7 +56,7 @@ class DelimitedText:
             self._keep_some(i, cells, found)
             return values.shape[1]
 
-        with ThreadPoolExecutor(min(_MOST_THREADS, pa.cpu_count())) as pool:
+        with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as pool:
             self._starts = np.cumsum([0, *pool.map(parse, range(len(self._room)))])
         for (start, end), was in zip(pairwise(self._starts), room, strict=False):
             if was != start:  # an earlier chunk had empty lines

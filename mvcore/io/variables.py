@@ -16,6 +16,7 @@ from mvcore.tables.table import cell_text
 _VIEW_CELL = re.compile(r"xs?|data|fea|features?|views?")
 _NUMBERED_VIEW = re.compile(r"(x|v|view|fea|data) ?\d+")
 _MASK = re.compile(r"observed|masks?")
+_FOLDS = re.compile(r"observed|masks?|folds?")
 _NOT_A_VIEW = re.compile(r"(observed|masks?|folds?|missing|index|indices)( .*)?")
 _VIEW_NAMES = re.compile(r"view ?(names?|meaning)")
 
@@ -31,7 +32,8 @@ def add_variables(variables: dict[str, Any], source: Source, contents: Contents)
     views = _views(rest, labels, source, contents) if contents.role == "views" else {}
     if not labels and contents.options.label_column is None:
         labels = _only_vector(rest, views)
-    if not views and not labels and not contents.chosen:
+    only_masks = contents.role == "views" and rest and all(_FOLDS.fullmatch(_word(k)) for k in rest)
+    if not views and not labels and not contents.chosen and not only_masks:
         raise InputError(f"Found no {contents.role} in {source.name!r}: {_describe(variables)}.")
     for name, matrix in views.items():
         fits = ids is not None and len(ids) in matrix.shape
@@ -43,7 +45,7 @@ def add_variables(variables: dict[str, Any], source: Source, contents: Contents)
         fits = ids is not None and len(ids) == len(values)
         contents.labels.append(Block(source.name, values[:, None], ids if fits else None, [name]))
     if contents.role == "views":
-        masks = {name: value for name, value in rest.items() if _MASK.fullmatch(_word(name))}
+        masks = rest if only_masks else {k: v for k, v in rest.items() if _MASK.fullmatch(_word(k))}
         if masks and contents.options.mask is None:
             contents.masks += _masks(masks, source.name)
             contents.notes.append(f"Used {name_some(list(masks))} of {source.name!r} as the mask.")

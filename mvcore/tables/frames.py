@@ -28,6 +28,7 @@ class Aligned:
 def align_frames(views: Sequence[Any], labels: Any, names: list[str]) -> Aligned:
     """Join DataFrames by their index or ID column, and encode their categories."""
     frames = {v: view for v, view in enumerate(views) if isinstance(view, pd.DataFrame)}
+    labels = as_series(labels)
     indexed = [*frames.values(), *([labels] if isinstance(labels, pd.Series) else [])]
     blocks, extras = {}, []
     for v, frame in frames.items():
@@ -57,6 +58,17 @@ def align_frames(views: Sequence[Any], labels: Any, names: list[str]) -> Aligned
         matrices[v] = spread(matrices[v], rows)
     labels = spread(extras[0].matrix, joined.rows[-1]) if extras else None
     return Aligned(matrices, labels, joined.sample_ids, features)
+
+
+def as_series(labels: Any) -> Any:
+    """A DataFrame of labels, perhaps with a column of IDs, as a Series. Anything else as it is."""
+    if not isinstance(labels, pd.DataFrame):
+        return labels
+    ids = [column for column in labels.columns if roles.names_samples(str(column))]
+    frame = labels.set_index(ids[0]) if ids else labels
+    if frame.shape[1] != 1:
+        raise InputError(f"Labels must be one column, not {name_some(list(frame.columns))}.")
+    return frame.iloc[:, 0]
 
 
 def index_ids(item: Any, companions: Sequence[Any] = ()) -> list[str] | None:

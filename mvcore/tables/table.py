@@ -106,6 +106,7 @@ def text_array(texts: Sequence[str]) -> pa.LargeStringArray:
 
 def from_frame(frame: pd.DataFrame, name: str) -> Table:
     """The columns of a DataFrame. Its index is left to the caller."""
+    frame = frame.infer_objects()
     types = frame.dtypes.tolist()
     if any(kind.kind == "c" for kind in set(types)):
         raise InputError(f"{name!r} holds complex numbers.")
@@ -127,8 +128,10 @@ def from_frame(frame: pd.DataFrame, name: str) -> Table:
             return texts(columns[0], rows)
         return [cell_text(frame.iat[r, c]) for r, c in zip(rows, columns, strict=True)]
 
-    for c in np.flatnonzero(~numeric).tolist():
-        numbers[:, c], kinds[:, c] = parse_numbers(text_array(texts(c)))
+    others = np.flatnonzero(~numeric).tolist()
+    parsed = parse_numbers(text_array([text for c in others for text in texts(c)]))
+    if others:
+        numbers[:, others], kinds[:, others] = (a.reshape(len(others), -1).T for a in parsed)
     header = [cell_text(column) for column in frame.columns.tolist()]
     categories = (n for n, kind in zip(header, types, strict=True) if kind.name == "category")
     return Table(name, numbers, kinds, spell, header, frozenset(categories))

@@ -24,6 +24,7 @@ def overlap_figure(overlap: np.ndarray, view_names: Sequence[str]) -> go.Figure:
     cells = go.Heatmap(
         z=overlap.tolist(),
         zmin=0,
+        zmax=int(overlap.max()),
         colorscale=SEQUENTIAL,
         showscale=False,
         xgap=2,

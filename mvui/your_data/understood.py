@@ -5,17 +5,20 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from mvcore.data import label_codes
 from mvcore.errors import name_some
 from mvcore.io import Reading
 from mvui import text
 from mvui.charts import chart
 from mvui.figures.overlap import overlap_figure
 
+_SHOWN_SAMPLES, _SHOWN_VIEWS = 4, 3
+
 _STYLE = """<style>
-.mv-table { border-collapse: collapse; width: 100%; font-size: 0.93rem; }
+.mv-table { border-collapse: collapse; width: 100%; margin-bottom: 0.6rem; font-size: 0.93rem; }
 .mv-table th, .mv-table td { padding: 0.25rem 0.9rem 0.25rem 0; text-align: left;
   border-bottom: 1px solid rgb(128 128 128 / 30%); vertical-align: top; overflow-wrap: anywhere; }
-.mv-table th { white-space: nowrap; }
+.mv-table th { overflow-wrap: break-word; }
 </style>"""
 
 _WELCOME = (
@@ -50,6 +53,7 @@ def show(reading: Reading) -> None:
             text.warning(caution)
         for note in reading.notes:
             text.note(note)
+        _table(*_first_samples(reading))
     with right:
         chart(overlap_figure(reading.overlap, data.view_names), key="overlap", height=300)
 
@@ -75,6 +79,21 @@ def _view_rows(reading: Reading) -> list[Sequence[str]]:
         )
         for view, matrix, seen in zip(reading.views, data.views, data.observed.T, strict=True)
     ]
+
+
+def _first_samples(reading: Reading) -> tuple[list[str], list[Sequence[str]]]:
+    """A few real values, in which a wrong decimal mark or header shows at once."""
+    data = reading.data.subset(slice(_SHOWN_SAMPLES))
+    columns = {"First samples": list(data.sample_ids)}
+    if data.labels is not None:
+        codes, classes = label_codes(data.labels)
+        columns["Label"] = [classes[code] if code >= 0 else "unknown" for code in codes]
+    for v, view in enumerate(data.views[:_SHOWN_VIEWS]):
+        feature = (data.feature_names[v] or ["first feature"])[0]
+        columns[f"{data.view_names[v]}: {feature}"] = [
+            f"{view[r, 0]:.6g}" if seen else "missing" for r, seen in enumerate(data.observed[:, v])
+        ]
+    return list(columns), list(zip(*columns.values(), strict=True))
 
 
 def _dropped_rows(reading: Reading) -> list[Sequence[str]]:

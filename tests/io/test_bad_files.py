@@ -135,3 +135,11 @@ def test_files_that_cannot_be_opened(tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             read(file)
+
+
+def test_a_damaged_hdf5_heap_is_refused_rather_than_read_for_ever(files):
+    content = bytearray(files["h5mu"][0].content)
+    first_object = content.index(b"GCOL") + 16
+    content[first_object : first_object + 16] = bytes(16)
+    with pytest.raises(InputError, match="damaged"):
+        read(Upload("data.h5mu", bytes(content)))

@@ -14,7 +14,7 @@ def test_frames_are_joined_by_index(study):
 
 def test_frames_are_joined_by_an_id_column(study):
     frames = [study.rna.reset_index(), study.protein.reset_index()]
-    study.check(MultiViewData(frames, labels=study.labels))
+    study.check(MultiViewData(frames, labels=study.labels[::-1].reset_index()))
 
 
 def test_a_label_column_is_not_a_feature(study):

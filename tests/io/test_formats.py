@@ -6,6 +6,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+import xlwt
 from scipy import sparse
 
 from mvcore import InputError, load
@@ -170,3 +171,19 @@ def test_folders_and_archives(make, study, tmp_path):
 def test_reading_loads_no_model_code():
     script = "import sys, mvcore.io; sys.exit(bool({'torch', 'sklearn'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_old_excel(make, study):
+    book = xlwt.Workbook()
+    for name, frame in (("rna", study.rna.join(study.labels)), ("protein", study.protein)):
+        sheet, table = book.add_sheet(name), frame.reset_index()
+        for (r, c), value in np.ndenumerate(np.vstack([table.columns, table])):
+            sheet.write(r, c, value)
+    study.check(load(make.written("data.xls", book.save)))
+
+
+def test_a_mask_among_the_files_is_not_a_view(make):
+    mask = np.column_stack([Y != 1, Y != 2]).astype(int)
+    table = make.csv("mask.csv", pd.DataFrame(mask), header=False, index=False)
+    for file in table, make.mat({"folds": [mask, 1 - mask]}, "folds.mat"):
+        assert load(make.mat({"X": [A, B]}), file).observed.tolist() == mask.tolist()

@@ -162,3 +162,22 @@ def test_skipped_rows_are_reported(make, study):
     summary = read(make.text("rna.csv", table), make.csv("p.csv", study.protein)).summary()
     assert "'Quarterly export'" in summary
     assert "'Total'" in summary
+
+
+def test_a_file_of_several_chunks(make):
+    rows = [f'{i:07},{i % 3},{i}.5,"a\nb{i % 2}",{"0," * 60}1' for i in range(32_000)]
+    rows[20_000] += "\n\n# a remark"
+    header = ",".join(["id", "dose", "u", "site", *(f"z{j}" for j in range(61))])
+    files = make.text("a.csv", "\n".join([header, *rows])), make.text("b.csv", "id,w\n0031999,1\n")
+    data = read(*files, categorical=["dose"]).data
+    columns, i = dict(zip(data.feature_names[0], data.views[0].T, strict=True)), np.arange(32_000)
+    np.testing.assert_array_equal(columns["u"], i + 0.5)
+    np.testing.assert_array_equal(columns["dose=2"], i % 3 == 2)
+    np.testing.assert_array_equal(columns["site=a\nb1"], i % 2)
+    assert list(data.sample_ids[data.observed[:, 1]]) == ["0031999"]
+
+
+def test_empty_lines_in_a_column_of_labels_are_unknown_labels(make):
+    views = (make.text(name, "0.5,1\n" * 6) for name in ("a.csv", "b.csv"))
+    data = load(*views, labels=make.text("y.txt", "\ncat\n\ncat\ncat\ncat\n"))
+    assert data.labels.tolist() == [None, "cat", None, "cat", "cat", "cat"]

@@ -81,7 +81,7 @@ def main() -> None:
     data = hide_views(data, 0.5, random_state=0)
     sizes = sorted({largest // 100, min(10_000, largest), largest // 10, largest})
     table(
-        "Samples (10 clusters, rate 0.5) | k | ACC | Seconds | Input, MB | NumPy's peak beyond it, MB",
+        "Samples (10 clusters, rate 0.5) | k | ACC | Seconds | Input, MB | NumPy's peak, MB",
         (scale_row(data.subset(slice(size))) for size in sizes),
     )
 

@@ -18,7 +18,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 layout = work.layout_job(data)
 if search:
     layouts = list(layout.items) if layout else []
-    view.film(search, layouts, data)
+    view.film(search, layouts)
     if search.result:
         view.every_k(search, layouts, data)
     if layout:

@@ -109,6 +109,7 @@ class BanditClustering(ClusterMixin, BaseEstimator):
                 ks=frozen(arms.ks),
                 values=frozen(arms.values),
                 initial_value=arms.initial_value,
+                rewards=frozen(arms.rewards),
                 pulls=frozen(arms.pulls),
                 leader=int(arms.ks[arms.leader]),
                 scene=scene,

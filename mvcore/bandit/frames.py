@@ -35,6 +35,8 @@ class Frame:
     values: np.ndarray
     """Q for each of ``ks``."""
     initial_value: float
+    rewards: np.ndarray
+    """The latest reward of each of ``ks``; NaN before its first pull."""
     pulls: np.ndarray
     leader: int
     """The k whose latest partition earned most."""

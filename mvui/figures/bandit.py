@@ -10,6 +10,8 @@ from mvcore.bandit import Comparison, Frame
 from mvui.figures.theme import ACCENT, INK, MUTED, WARM, new_figure
 
 _LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
+# Margins that follow the labels would make a film jitter, and cost time in every frame.
+_MARGIN = {"l": 62, "r": 12, "t": 40, "b": 46, "autoexpand": False}
 _IDLE = "rgba(138,147,163,0.55)"
 
 
@@ -30,11 +32,17 @@ def arms_figure() -> go.Figure:
                 cliponaxis=False,
                 hoverinfo="skip",
             ),
+            go.Scatter(
+                mode="markers",
+                marker={"color": INK, "size": 5},
+                hovertemplate="k = %{x}: reward %{y:.3f}<extra></extra>",
+            ),
         ],
-        title="Q-estimate and pulls of each k",
+        title="Each k's Q-estimate, latest reward (dot) and pulls",
         xaxis={"title": "k", "anchor": "y2", "tickformat": "d"},
         yaxis={"title": "Q", "domain": [0.3, 1]},
         yaxis2={"title": "Pulls", "domain": [0, 0.22], "nticks": 3, "tickformat": "d"},
+        margin=_MARGIN,
         bargap=0.15,
         showlegend=False,
     )
@@ -56,6 +64,7 @@ def arms_patch(frame: Frame) -> dict[str, Any]:
             0: {**bars, "y": frame.values.astype(np.float32)},
             1: {**bars, "y": frame.pulls.astype(np.int32)},
             2: pointer,
+            3: {"x": bars["x"], "y": frame.rewards.astype(np.float32)},
         },
         "layout": {
             "xaxis.range": [int(frame.ks[0]) - 0.7, int(frame.ks[-1]) + 0.7],
@@ -81,6 +90,7 @@ def values_figure() -> go.Figure:
         title="Q over time",
         xaxis={"title": "Pull", "rangemode": "tozero"},
         yaxis={"title": "Q", "rangemode": "tozero"},
+        margin=_MARGIN,
         legend=_LEGEND,
     )
 
@@ -122,6 +132,7 @@ def rewards_figure() -> go.Figure:
         title="Reward",
         xaxis={"title": "Pull", "rangemode": "tozero"},
         yaxis={"title": "Reward", "rangemode": "tozero"},
+        margin=_MARGIN,
         legend=_LEGEND,
         showlegend=True,
     )

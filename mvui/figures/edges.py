@@ -1,4 +1,8 @@
-"""Samples with their consensus edges, those between clusters in red (the bandit paper's Fig. 1)."""
+"""Samples with their consensus edges, those between clusters in red (the bandit paper's Fig. 1).
+
+Plotly makes an SVG element of every marker and line segment, which is too slow to animate. So all
+edges of one colour are one path, and in a film so are the samples of one cluster.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,17 +12,18 @@ import plotly.graph_objects as go
 
 from mvcore.bandit.consensus import Edges
 from mvcore.bandit.frames import Scene
-from mvui.figures.colors import coded, color_codes
+from mvui.figures.colors import coded, color
 from mvui.figures.theme import ALERT, HIDDEN_AXIS, MUTED, new_figure
 
 MOST_EDGES = 2500
 
-_KEPT, _CUT, _SAMPLES = range(3)
+# Whole numbers up to this make short paths.
+_SIDE = 999
 
 
 @dataclass(frozen=True)
 class Network:
-    """The first samples of a scene, laid out, and the strongest edges among them."""
+    """The first samples of a scene, laid out from -1 to 1, and the strongest edges among them."""
 
     scene: Scene
     positions: np.ndarray
@@ -30,61 +35,73 @@ class Network:
         edges = edges.select(np.maximum(edges.heads, edges.tails) < len(positions))
         return cls(scene, positions, edges.select(np.argsort(-edges.weights)[:MOST_EDGES]))
 
-    def fixed_parts(self) -> dict[int, dict[str, Any]]:
-        """The attributes of each trace that no partition changes."""
-        x, y = self.positions.T
-        return {_KEPT: self._lines(self.edges), _SAMPLES: {"x": x, "y": y}}
+    @property
+    def grid(self) -> np.ndarray:
+        return np.rint((self.positions + 1) * _SIDE / 2).astype(np.int16)
 
-    def partition_parts(self, labels: np.ndarray) -> dict[int, dict[str, Any]]:
-        return {
-            _CUT: self._lines(self.edges.select(self.edges.crossing(labels))),
-            _SAMPLES: {
-                "marker.color": color_codes(_by_first_member(labels[: len(self.positions)]))
-            },
-        }
-
-    def title(self, labels: np.ndarray, k: int) -> str:
-        return f"k = {k} cuts {self.scene.edges.cut_share(labels):.1%} of the consensus"
-
-    def _lines(self, edges: Edges) -> dict[str, np.ndarray]:
-        ends = np.full((len(edges), 3, 2), np.nan, dtype=np.float32)
-        ends[:, 0], ends[:, 1] = self.positions[edges.heads], self.positions[edges.tails]
-        return {"x": ends[..., 0].ravel(), "y": ends[..., 1].ravel()}
+    @property
+    def dot_size(self) -> int:
+        return 5 if len(self.positions) > 500 else 8
 
 
-def _by_first_member(labels: np.ndarray) -> np.ndarray:
-    """Number clusters as they first appear, so that most keep their colour from k to k."""
-    _, first, cluster = np.unique(labels, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[cluster]
-
-
-def empty_network_figure(n_points: int) -> go.Figure:
-    """Styled traces for a :class:`Network` to fill."""
-    lines = {"mode": "lines", "hoverinfo": "skip"}
-    marker = {**coded(), "color": MUTED, "size": 5 if n_points > 500 else 8, "line": {"width": 0}}
-    axis = {**HIDDEN_AXIS, "range": [-1.04, 1.04]}
-    return new_figure(
-        [
-            go.Scatter(
-                name="Consensus edge", line={"color": MUTED, "width": 0.6}, opacity=0.5, **lines
-            ),
-            go.Scatter(name="Edge between clusters", line={"color": ALERT, "width": 1.1}, **lines),
-            go.Scatter(mode="markers", marker=marker, hoverinfo="skip", showlegend=False),
-        ],
-        xaxis=axis,
-        yaxis=axis,
-        legend={"orientation": "h", "y": 0, "yanchor": "top"},
-        showlegend=True,
-    )
+def edges_figure(network: Network | None) -> go.Figure:
+    """The consensus edges in grey, once known, for :func:`partition_patch` to draw on."""
+    axis = {**HIDDEN_AXIS, "range": [-20, _SIDE + 20]}
+    grey = {"visible": False} if network is None else _lines(network, network.edges, MUTED, 0.5)
+    return new_figure(xaxis=axis, yaxis=axis, shapes=[grey], showlegend=False)
 
 
 def network_figure(network: Network, labels: np.ndarray | None = None) -> go.Figure:
     """The consensus graph, under a partition of the scene's samples if one is given."""
-    figure = empty_network_figure(len(network.positions))
-    parts = [network.fixed_parts()] + ([] if labels is None else [network.partition_parts(labels)])
-    for part in parts:
-        for index, attributes in part.items():
-            figure.data[index].update(attributes)
+    figure, (x, y) = edges_figure(network), network.grid.T
     if labels is None:
-        return figure.update_layout(title="The samples, joined where the views find them close")
-    return figure.update_layout(title=network.title(labels, int(labels.max()) + 1))
+        colors: dict[str, Any] = {"color": MUTED}
+        figure.update_layout(title="The samples, joined where their views find them close")
+    else:
+        colors = coded(_color_numbers(network, labels))
+        figure.update_layout(title=_title(network, labels)).add_shape(_cut(network, labels))
+    marker = {**colors, "size": network.dot_size}
+    return figure.add_scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="skip")
+
+
+def partition_patch(network: Network, labels: np.ndarray) -> dict[str, Any]:
+    """One frame of a film over :func:`edges_figure`. Each sample is a very short, thick stroke."""
+    numbers, grid = _color_numbers(network, labels), network.grid
+    shapes = [_cut(network, labels)] + [
+        {
+            "type": "path",
+            "path": "".join(f"M{x - 1},{y}H{x + 1}" for x, y in grid[numbers == number].tolist()),
+            "line": {"color": color(number), "width": network.dot_size},
+        }
+        for number in range(numbers.max() + 1)
+    ]
+    layout = {f"shapes.{i}": shape for i, shape in enumerate(shapes, start=1)}
+    return {"layout": {**layout, "title.text": _title(network, labels)}}
+
+
+def _title(network: Network, labels: np.ndarray) -> str:
+    share = network.scene.edges.cut_share(labels)
+    return f"k = {labels.max() + 1} cuts {share:.1%} of the consensus edges (red)"
+
+
+def _cut(network: Network, labels: np.ndarray) -> dict[str, Any]:
+    return _lines(network, network.edges.select(network.edges.crossing(labels)), ALERT, 1)
+
+
+def _lines(network: Network, edges: Edges, color: str, width: float) -> dict[str, Any]:
+    grid = network.grid
+    ends = np.hstack([grid[edges.heads], grid[edges.tails]]).tolist()
+    return {
+        "type": "path",
+        "path": "".join("M{},{}L{},{}".format(*edge) for edge in ends) or "M0,0",
+        "line": {"color": color, "width": width},
+        "opacity": 0.65,
+        "layer": "below",
+    }
+
+
+def _color_numbers(network: Network, labels: np.ndarray) -> np.ndarray:
+    """Number the clusters as they first appear, so that many keep their colour from k to k."""
+    drawn = labels[: len(network.positions)]
+    _, first, cluster = np.unique(drawn, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[cluster]

@@ -6,11 +6,10 @@ from typing import Any
 import streamlit as st
 
 from mvcore.data import MultiViewData
-from mvcore.projection import MOST_POINTS
 from mvui import jobs, state, text
 from mvui.charts import chart
 from mvui.figures import bandit
-from mvui.figures.edges import Network, empty_network_figure, network_figure
+from mvui.figures.edges import Network, edges_figure, network_figure, partition_patch
 from mvui.find_k import work
 from mvui.jobs import Job
 from mvui.player import Reel, Shot, player
@@ -23,7 +22,7 @@ def preview(layout: Job, data: MultiViewData) -> None:
 
     def draw() -> None:
         if layout.items:
-            chart(network_figure(layout.items[-1]), key="consensus", height=480)
+            chart(network_figure(layout.items[-1]), key="consensus", height=480, grow=True)
             _say_what_is_drawn(layout.items[-1], data)
         else:
             jobs.status(layout, "Joining each sample to its neighbours")
@@ -33,24 +32,24 @@ def preview(layout: Job, data: MultiViewData) -> None:
 
 def verdict(search: Job | None, settings: dict[str, Any]) -> None:
     """The answer in words, and the button that carries it to the first page."""
-    if search is None or search.result is None:
-        st.markdown(
-            "Each k is an arm of a bandit. A pull improves that k's clusters by one step, and "
-            "pays more the fewer edges they cut.",
-            width="stretch",
-        )
-        return
-    evidence = search.result.evidence
+    evidence = search.result.evidence if search and search.result else None
     with st.container(width="stretch"):
-        if search.about.settings != settings:
-            text.warning(f"Found with earlier settings: k = {evidence.k}. Press Find k again.")
-        else:
+        if search and search.about.settings != settings:
+            text.warning(
+                "The search below used earlier settings. Press Find k to use the new ones."
+            )
+        elif evidence:
             (text.note if evidence.stands_out else text.warning)(evidence.statement)
-    if st.button("Train CPSPAN with this k", icon=":material/arrow_forward:"):
+        else:
+            st.markdown(
+                "Each k is an arm of a bandit. A pull improves that k's clusters by one step, and "
+                "pays more the fewer edges they cut."
+            )
+    if evidence and st.button("Train CPSPAN with this k", icon=":material/arrow_forward:"):
         state.train(k=evidence.k)
 
 
-def film(search: Job, layouts: list[Network], data: MultiViewData) -> None:
+def film(search: Job, layouts: list[Network]) -> None:
     """The player and the four charts that it drives."""
     frames = search.items
     network = functools.cache(lambda: work.network(frames[0].scene, layouts))
@@ -63,12 +62,7 @@ def film(search: Job, layouts: list[Network], data: MultiViewData) -> None:
             "rewards": bandit.rewards_patch(frames, i),
         }
         if i == 0 or frame.iterated or frame.k != frames[i - 1].k:
-            patches["pulled"] = {
-                "data": network().partition_parts(frame.labels),
-                # Sent once, since what the first frame adds stays.
-                "extend": {} if i else network().fixed_parts(),
-                "layout": {"title.text": network().title(frame.labels, frame.k)},
-            }
+            patches["pulled"] = partition_patch(network(), frame.labels)
         caption = (
             f"Pull {frame.step}: k = {frame.k}, {bandit.move(frame)}, reward {frame.reward:.3f}"
         )
@@ -80,11 +74,17 @@ def film(search: Job, layouts: list[Network], data: MultiViewData) -> None:
         return
     left, right = st.columns(2, gap="small")
     with left:
-        chart(bandit.arms_figure(), key="arms", height=310, reel=reel)
+        chart(bandit.arms_figure(), key="arms", height=310, grow=True, reel=reel)
         chart(bandit.values_figure(), key="values", height=200, reel=reel)
     with right:
-        samples = empty_network_figure(min(data.n_samples, MOST_POINTS))
-        chart(samples, key="pulled", height=310, reel=reel)
+        st.html("<style>[data-key=pulled] .shapelayer path {stroke-linecap: round}</style>")
+        chart(
+            edges_figure(network() if frames else None),
+            key="pulled",
+            height=310,
+            grow=True,
+            reel=reel,
+        )
         chart(bandit.rewards_figure(), key="rewards", height=200, reel=reel)
 
 

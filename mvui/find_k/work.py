@@ -24,7 +24,6 @@ class Request:
 @dataclass(frozen=True)
 class Outcome:
     evidence: Evidence
-    labels: np.ndarray
     comparison: Comparison
 
 
@@ -71,4 +70,4 @@ def _positions(scene: Scene, method: str) -> np.ndarray:
 def _search(data: MultiViewData, settings: dict[str, Any]) -> Generator[Frame, None, Outcome]:
     model = BanditClustering(**settings)
     yield from model.iter_fit(data)
-    return Outcome(model.evidence_, model.labels_, model.compare())
+    return Outcome(model.evidence_, model.compare())

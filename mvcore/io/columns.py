@@ -7,8 +7,9 @@ import numpy as np
 
 from mvcore.errors import InputError, name_some
 from mvcore.io.contents import Contents
+from mvcore.io.matrix_sides import transposed
 from mvcore.io.options import Options
-from mvcore.io.orientation import Upright, stand_upright, transposed
+from mvcore.io.orientation import Upright, stand_upright
 from mvcore.tables import roles
 from mvcore.tables.block import Block, feature_block, label_block
 from mvcore.tables.table import Table

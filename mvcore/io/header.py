@@ -12,7 +12,9 @@ from mvcore.tables.numbers import ABSENT, BLANK, NUMBER, TEXT, has_fraction
 from mvcore.tables.table import Table
 
 _TOP_ROWS = 40
-_TOTAL = re.compile(r"(grand |sub ?)?totals?|sum|summe|gesamt|mean|average")
+_TOTAL = re.compile(
+    r"(grand |sub ?)?totals?|sum|summe|gesamt|mean|average|median|sd|std|stdev|min|max|count"
+)
 _MASK = re.compile(r"(.* )?masks?|observed")
 _UNITS = re.compile(r"|units?")
 
@@ -91,7 +93,10 @@ def _below_titles(grid: Table, numeric: np.ndarray) -> np.ndarray:
     opens_with_text = top[np.arange(len(top)), np.argmax(top != BLANK, axis=1)] == TEXT
     title = opens_with_text & (filled <= 2) & (2 * filled <= filled.max())
     title &= (top[:, 0] != BLANK) | (filled.max() > 2)  # but ",age" is a header
-    return rows[np.argmin(title) :]
+    first = int(np.argmin(title))
+    if (top[first] == NUMBER).any():  # with no header, "P7,0.5,,," is a sample with gaps
+        first = int(np.argmin(title & ~(top == NUMBER).any(axis=1)))
+    return rows[first:]
 
 
 def _worded_rows(grid: Table, rows: np.ndarray, numeric: np.ndarray) -> list[int]:
@@ -153,8 +158,14 @@ def _names_columns(first: np.ndarray, below: np.ndarray) -> bool:
         return False
     fractions_below = not has_fraction(first) and (np.floor(below) < below).mean() > 0.9
     counts = first[0] in (0, 1) and (steps == 1).all()
-    alike = (np.diff(below, axis=1) * steps[0] > 0).all(axis=1).any()
-    return bool((counts and fractions_below) or (len(first) >= (5 if counts else 12) and not alike))
+    alike = (np.diff(below, axis=1) * steps[0] > 0).all(axis=1)
+    if not counts:
+        return len(first) >= 12 and not alike.any()
+    enough = len(first) >= (3 if len(below) >= 10 else 5)
+    return bool(
+        fractions_below
+        or (enough and alike.mean() < 0.5 and not (below == first).all(axis=1).any())
+    )
 
 
 def _differs(first: list[str], body: Table, numeric: np.ndarray) -> bool | None:
@@ -166,13 +177,9 @@ def _differs(first: list[str], body: Table, numeric: np.ndarray) -> bool | None:
             continue
         if 2 * len(set(values)) <= len(values):
             verdicts.append(first[c] not in values)
-        elif np.mean([_has_digit(value) for value in values[:200]]) > 0.8:
-            verdicts.append(not _has_digit(first[c]))
+        elif np.mean([roles.has_digit(value) for value in values[:200]]) > 0.8:
+            verdicts.append(not roles.has_digit(first[c]))
     return all(verdicts) if verdicts else None
-
-
-def _has_digit(text: str) -> bool:
-    return any(character.isdigit() for character in text)
 
 
 def _unclear(table: Table) -> bool:

@@ -19,8 +19,8 @@ from mvcore.io.contents import Contents
 from mvcore.io.formats import READERS, read_files
 from mvcore.io.limits import Budget
 from mvcore.io.masks import read_mask
+from mvcore.io.matrix_sides import line_up
 from mvcore.io.options import Options
-from mvcore.io.orientation import line_up
 from mvcore.io.report import Reading
 from mvcore.io.sources import is_file
 from mvcore.io.wide import split_as_asked, split_by_prefix

@@ -10,8 +10,8 @@ from mvcore.errors import InputError, name_some
 from mvcore.io.assemble import assemble
 from mvcore.io.loading import gather
 from mvcore.io.masks import read_mask
+from mvcore.io.matrix_sides import transposed
 from mvcore.io.options import Options
-from mvcore.io.orientation import transposed
 from mvcore.io.report import Reading
 from mvcore.tables.block import Block
 from mvcore.tables.roles import spelling_key

@@ -1,21 +1,23 @@
-"""Are the samples in rows or in columns, and which column holds their IDs?"""
+"""Are a table's samples in its rows or its columns? The names that tables share tell."""
 
 import re
-from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
 from mvcore.errors import InputError, name_some
+from mvcore.io.id_choice import choose_ids, id_candidates, share, union
 from mvcore.io.options import Options
 from mvcore.tables import roles
-from mvcore.tables.block import Block, with_ids
+from mvcore.tables.block import with_ids
 from mvcore.tables.numbers import NUMBER, TEXT
 from mvcore.tables.roles import IdColumn
 from mvcore.tables.table import Table
 
-_SAMPLE_PREFIX = re.compile(r"(s|p|id|cell|sample|patient|subject|obs)\W?_?", re.I)
+Axes = dict[str, set[str]]  # the names along "rows" and "columns", if the samples may lie there
+
+_SAMPLE_CODE = re.compile(r"(s|p|id|cell|sample|patient|subject|obs)[\W_]?\d+", re.I)
 _SHARED_ENOUGH = 0.3
 
 
@@ -34,17 +36,12 @@ def stand_upright(
     tables: list[Table], in_rows: list[bool], options: Options, features: Collection[str] = ()
 ) -> list[Upright]:
     """Orient the tables by the IDs that they share. ``in_rows`` marks those known to be upright."""
-    candidates = [_candidates(table, options, features) for table in tables]
-    candidates = _without_lone_numbers(tables, candidates)
-    if _only_count_rows(tables, candidates):
-        candidates = [
-            [*_unused(columns), *(c for c in columns if c.rank == roles.IF_SHARED)]
-            for columns in candidates
-        ]
+    candidates = id_candidates(tables, options, features)
     axes = [
-        _axes(table, columns, options.of("orientation", table.name) or ("rows" if known else None))
+        _axes(table, columns, _known_side(table, known, options))
         for table, columns, known in zip(tables, candidates, in_rows, strict=True)
     ]
+    _discount_numbering(tables, axes)
     sides = _sides(tables, axes)
     names = [both[side] for both, side in zip(axes, sides, strict=True)]
     return [
@@ -55,106 +52,70 @@ def stand_upright(
     ]
 
 
-def _candidates(table: Table, options: Options, features: Collection[str]) -> list[IdColumn]:
-    asked = options.of("id_column", table.name)
-    found = roles.id_columns(table, features)
-    if asked is False:
-        return _unused(found)
-    if asked is None:
-        return found
-    if (place := table.find(asked)) is None:
-        raise InputError(
-            f"{table.name!r} has no column {asked!r}; it has {name_some(table.column_names)}. "
-            "id_column also takes one name a table: {table: column}."
-        )
-    spare = _unused([c for c in found if c.place != place])
-    return [IdColumn(place, asked, roles.NAMED, table.column(place)), *spare]
+def _known_side(table: Table, in_rows: bool, options: Options) -> str | None:
+    has_id_column = bool(options.of("id_column", table.name))
+    return options.of("orientation", table.name) or ("rows" if in_rows or has_id_column else None)
 
 
-def _unused(columns: list[IdColumn]) -> list[IdColumn]:
-    """The columns with their values withheld: neither IDs to join by, nor features."""
-    return [replace(c, values=[]) for c in columns if c.rank != roles.IF_SHARED]
-
-
-def _without_lone_numbers(
-    tables: list[Table], candidates: list[list[IdColumn]]
-) -> list[list[IdColumn]]:
-    """Past the first column, whole numbers are IDs only under a name that another table uses."""
-    uses = Counter(column.name for columns in candidates for column in columns)
-    return [
-        [
-            c
-            for c in columns
-            if c.rank != roles.IF_SHARED
-            or c.place == 0
-            or c.place in table.text_columns
-            or uses[c.name] > 1
-        ]
-        for table, columns in zip(tables, candidates, strict=True)
-    ]
-
-
-def _only_count_rows(tables: list[Table], candidates: list[list[IdColumn]]) -> bool:
-    """Row numbers are no IDs where a table lacks them, or R counts from 1 and pandas from 0."""
-    sure = [[c for c in columns if c.rank != roles.IF_SHARED] for columns in candidates]
-    if any(c.rank != roles.ROW_NUMBERS for columns in sure for c in columns):
-        return False
-    starts = {min(columns[0].keys, default="") if columns else None for columns in sure}
-    return len(starts) > 1 and len({len(table.filled_rows) for table in tables}) == 1
-
-
-def _axes(table: Table, columns: list[IdColumn], side: str | None) -> dict[str, set[str]]:
-    """The names along each side on which the samples may lie."""
+def _axes(table: Table, columns: list[IdColumn], side: str | None) -> Axes:
     header = (table.header or [])[1 if columns and columns[0].place == 0 else 0 :]
-    if _is_numbering(header) and not roles.names_features(table.column_names[0]):
-        header = []
-    axes = {
-        "rows": _union([column.keys for column in columns]),
-        "columns": set(header) - {""},
-    }
+    axes = {"rows": union([column.keys for column in columns]), "columns": set(header) - {""}}
     return axes if side is None else {side: axes[side]}
 
 
-def _is_numbering(names: list[str]) -> bool:
-    """V1, V2, ... or 0, 1, ...: names that many tables share without sharing anything."""
-    match = re.fullmatch(r"(\D*)(0*[01])", names[0]) if names else None
-    return bool(
-        match
-        and not _SAMPLE_PREFIX.fullmatch(match[1])
-        and all(
-            name == f"{match[1]}{i:0{len(match[2])}}"
-            for i, name in enumerate(names[:50], int(match[2]))
-        )
-    )
+def _discount_numbering(tables: list[Table], axes: list[Axes]) -> None:
+    """Many tables share V1, V2, ... or 0, 1, ... without sharing anything."""
+    numbered = [
+        len(both) == 2
+        and not roles.names_features(table.column_names[0])
+        and _is_numbering(both["columns"])
+        for table, both in zip(tables, axes, strict=True)
+    ]
+    real = [
+        names
+        for both, is_numbered in zip(axes, numbered, strict=True)
+        for side, names in both.items()
+        if not (is_numbered and side == "columns")
+    ]
+    for both in (both for both, is_numbered in zip(axes, numbered, strict=True) if is_numbered):
+        own = both["columns"]
+        others = (names for names in real if names is not both["rows"])
+        if not any(len(own & names) > max(len(own), len(names)) / 2 for names in others):
+            both["columns"] = set()
 
 
-def _union(sets: list[set[str]]) -> set[str]:
-    return sets[0] if len(sets) == 1 else set().union(*sets)
+def _is_numbering(names: set[str]) -> bool:
+    """Is it one prefix with the numbers from 0 or 1 on, and not a prefix of samples?"""
+    prefixes = {name.rstrip("0123456789") for name in names}
+    if len(prefixes) != 1 or _are_sample_codes(names):
+        return False
+    (prefix,) = prefixes
+    numbers = {name[len(prefix) :].lstrip("0") for name in names} - {""}
+    return numbers == set(map(str, range(1, len(numbers) + 1)))
 
 
-def _share(a: set[str], b: set[str]) -> float:
-    common = len(a & b)
-    return common and common / min(len(a), len(b))
+def _are_sample_codes(names: Iterable[str]) -> bool:
+    return bool(names) and all(map(_SAMPLE_CODE.fullmatch, names))
 
 
-def _grow(axes: list[dict[str, set[str]]], start: str) -> tuple[list[str], float]:
+def _grow(axes: list[Axes], start: str) -> tuple[list[str], float]:
     """Link the tables in turn to a side of the first. Return the sides and the weakest link."""
     sides, known, weakest = {0: start}, set(axes[0][start]), 1.0
     while links := [
-        (_share(names, known), side == "rows", t, side)
+        (share(names, known), side == "rows", t, side)
         for t, both in enumerate(axes)
         for side, names in both.items()
         if t not in sides
     ]:
-        share, _, t, side = max(links)
-        if side == "columns" and share < _SHARED_ENOUGH and "rows" in axes[t]:
-            side, share = "rows", _share(axes[t]["rows"], known)
-        sides[t], weakest = side, min(weakest, share)
+        link, _, t, side = max(links)
+        if side == "columns" and link < _SHARED_ENOUGH and "rows" in axes[t]:
+            side, link = "rows", share(axes[t]["rows"], known)
+        sides[t], weakest = side, min(weakest, link)
         known |= axes[t][side]
     return [sides[t] for t in range(len(axes))], weakest
 
 
-def _sides(tables: list[Table], axes: list[dict[str, set[str]]]) -> list[str]:
+def _sides(tables: list[Table], axes: list[Axes]) -> list[str]:
     plain = [next(iter(both)) for both in axes]
     if len(tables) == 1 and len(axes[0]) == 2 and roles.names_features(tables[0].column_names[0]):
         return ["columns"]
@@ -177,46 +138,38 @@ def _sides(tables: list[Table], axes: list[dict[str, set[str]]]) -> list[str]:
     (by_rows, row_link), (by_columns, column_link) = grown["rows"], grown["columns"]
     if column_link < _SHARED_ENOUGH:
         return by_rows
-    corners = [table.column_names[0] for table in tables]
-    if any(map(roles.names_features, corners)):
-        return by_columns
+    return by_columns if _columns_win(tables, axes[0], rows_shared=row_link > 0) else by_rows
+
+
+def _columns_win(tables: list[Table], first: Axes, rows_shared: bool) -> bool:
+    """Decide for tables that share their column names, which may be IDs or common features."""
+    if any(roles.names_features(table.column_names[0]) for table in tables):
+        return True
+    in_rows = _are_sample_codes(set(tables[0].column(0)) - {""})
+    in_columns = _are_sample_codes(first["columns"])
     named = any(map(roles.has_named_ids, tables))
-    if row_link and (named or len(axes[0]["columns"]) < 5):
-        return by_rows
-    if row_link:
-        raise InputError(
-            f"{name_some([table.name for table in tables])} share both row names and column names. "
-            'Say where the samples are with orientation="rows" or orientation="columns".'
+    if in_rows and not in_columns:
+        return False
+    many_codes = in_columns and not in_rows and len(first["columns"]) >= 10
+    if many_codes and (not rows_shared or (_is_numbering(first["rows"]) and not named)):
+        return True
+    if not rows_shared:
+        # Two cohorts with the same measurements also share their column names and nothing else.
+        worded = not any(map(roles.has_digit, first["columns"])) and all(
+            map(roles.has_digit, first["rows"])
         )
-    # Two cohorts with the same measurements also share their column names and nothing else.
-    cohorts = named and all(table.header == tables[0].header for table in tables)
-    return by_rows if cohorts or len(axes[0]["columns"]) < 3 else by_columns
+        cohorts = (named or worded) and all(table.header == tables[0].header for table in tables)
+        return not cohorts and len(first["columns"]) >= 3
+    if named or len(first["columns"]) < 5:
+        return False
+    raise InputError(
+        f"{name_some([table.name for table in tables])} share both row names and column names. "
+        'Say where the samples are with orientation="rows" or orientation="columns".'
+    )
 
 
 def _kept(table: Table, columns: list[IdColumn], others: list[set[str]]) -> Upright:
-    """Pick the ID column: one that other tables share, else the likeliest by its own look."""
-    if len(columns) == 1 and columns[0].values and columns[0].rank != roles.IF_SHARED:
-        return Upright(*with_ids(table, columns[0]), columns[0].place)
-    elsewhere = _union(others) if columns else set()
-
-    def merit(column: IdColumn) -> tuple[bool, int, bool, str]:
-        share = _share(column.keys, elsewhere)
-        unique = len(column.keys) == sum(map(bool, column.values))
-        shared = (
-            share > 0
-            and column.rank != roles.ROW_NUMBERS
-            and (unique or column.rank == roles.NAMED)
-        )
-        return shared, -column.rank, unique, roles.words(column.name)  # one choice in all tables
-
-    def plausible(column: IdColumn) -> bool:
-        if column.rank != roles.IF_SHARED:
-            return bool(column.values)
-        enough = len(column.keys) >= max(3, table.n_rows / 4)
-        is_text = column.place in table.text_columns
-        return enough and _share(column.keys, elsewhere) > (0.5 if is_text or table.header else 0.8)
-
-    best = max(filter(plausible, columns), key=merit, default=None)
+    best = choose_ids(table, columns, others)
     spare = tuple(c.place for c in columns if c.rank != roles.IF_SHARED and c is not best)
     place = None if best is None else best.place
     return Upright(*with_ids(table, best), place, spare)
@@ -248,58 +201,3 @@ def _turned(table: Table, options: Options) -> Upright:
     )
     by_position = options.of("id_column", table.name) is False
     return Upright(turned, None if by_position else body.header, transposed=True)
-
-
-def line_up(
-    blocks: list[Block], lengths: list[int], options: Options, either_way: Collection[str]
-) -> list[Block]:
-    """Orient matrices that have no names, by the one length that all have and labels confirm."""
-    free = [b for b in blocks if b.ids is None and b.features is None and not b.transposed]
-    free = [b for b in free if options.of("orientation", b.name) is None]
-    if not free or any(block.ids is not None for block in blocks):
-        return blocks
-    loose = {block.name for block in free}
-    common = set.intersection(
-        *({*b.matrix.shape} if b.name in loose else {b.n_rows} for b in blocks)
-    )
-    confirmed = common.intersection(lengths)
-    common = confirmed or common
-    undecided = all(block.name in either_way for block in blocks)
-    if len(common) > 1 and undecided:
-        gaps = [_gaps_in_columns(block.matrix) for block in blocks]
-        if (True in gaps) == (False in gaps):
-            raise InputError(
-                f"Every view is {blocks[0].n_rows:,} x {blocks[0].matrix.shape[1]:,}, and no "
-                'labels show which side the samples are on. Use orientation="rows" or "columns".'
-            )
-        common = {blocks[0].matrix.shape[True in gaps]}
-    if len(common) != 1:
-        return blocks
-    (n_samples,) = common
-    turn = {b.name for b in free if b.n_rows != n_samples}
-    square = [b for b in free if b.matrix.shape == (n_samples, n_samples)]
-    one_width = len({block.matrix.shape[1] for block in blocks}) == 1
-    if (one_width or len(turn) == len(blocks)) and not (confirmed or undecided):
-        return blocks  # more likely a table that has lost rows; the join says so
-    all_others = bool(turn) and len(turn) + len(square) == len(blocks)
-    for block in square:
-        gaps_in_columns = _gaps_in_columns(block.matrix)
-        if all_others if gaps_in_columns is None else gaps_in_columns:
-            turn.add(block.name)
-    return [transposed(block) if block.name in turn else block for block in blocks]
-
-
-def transposed(block: Block) -> Block:
-    matrix = (
-        block.matrix if block.blank is None or not block.blank.any() else block.matrix[~block.blank]
-    )
-    return replace(block, matrix=matrix.T, blank=None, sources=None, transposed=True)
-
-
-def _gaps_in_columns(matrix: object) -> bool | None:
-    """Whole NaN columns mark missing samples, as do whole NaN rows. None if neither tells."""
-    if not isinstance(matrix, np.ndarray):
-        return None
-    gaps = np.isnan(matrix)
-    in_columns, in_rows = gaps.all(axis=0).any(), gaps.all(axis=1).any()
-    return None if in_columns == in_rows else bool(in_columns)

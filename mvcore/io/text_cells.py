@@ -152,8 +152,8 @@ class DelimitedText:
 
 def ragged_line(name: str, line: str, found: int, width: int) -> InputError:
     return InputError(
-        f"In {name!r}, the line that starts {line[:40]!r} has {found:,} fields where the others "
-        f"have {width:,}. The file may be truncated, or need another separator=."
+        f"In {name!r}, the line that starts {line[:40]!r} is {found:,} wide where the others "
+        f"have {width:,} fields. The file may be truncated, or need another separator=."
     )
 
 

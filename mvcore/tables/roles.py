@@ -47,6 +47,14 @@ def names_ids(name: str) -> bool:
     return names_samples(name) or bool(_ID_NAME.fullmatch(words(name)))
 
 
+def is_unnamed(name: str) -> bool:
+    return bool(_UNNAMED.fullmatch(words(name)))
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def names_labels(name: str) -> bool:
     return bool(_LABEL_NAME.fullmatch(words(name)))
 
@@ -100,10 +108,8 @@ NAMED, UNIQUE, UNNAMED, ROW_NUMBERS, IF_SHARED = range(5)
 
 
 def has_named_ids(table: Table) -> bool:
-    return any(
-        names_samples(table.column_names[c])
-        for c in {0, *table.text_columns.tolist(), *_whole_named(table)}
-    )
+    places = {0, *table.text_columns.tolist(), *_whole_named(table)}
+    return any(names_samples(table.column_names[c]) for c in places)
 
 
 def id_columns(table: Table, features: Collection[str] = ()) -> list[IdColumn]:
@@ -183,7 +189,7 @@ def _id_rank(table: Table, c: int, name: str | None) -> int | None:
     counts_up = n_rows > 1 and numbers[0] in (0, 1) and (numbers[1:] == numbers[:-1] + 1).all()
     if name and names_samples(name) and (n_texts or whole or c == 0):
         return ROW_NUMBERS if counts_up and words(name) == "id" else NAMED
-    if name is not None and c == 0 and _UNNAMED.fullmatch(words(name)):
+    if name is not None and c == 0 and is_unnamed(name):
         return ROW_NUMBERS if counts_up else UNNAMED
     if not whole:
         return None

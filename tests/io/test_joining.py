@@ -86,6 +86,38 @@ def test_whole_numbers_that_tables_share_are_ids(tables):
     assert data.views[1].ravel().tolist() == [4, 5, 6]
 
 
+@pytest.mark.parametrize("name", ["id", "nr", ""])
+def test_ids_that_count_up_in_only_one_table(make, name):
+    frame = pd.DataFrame({"u": np.arange(12) + 0.5}, pd.RangeIndex(1, 13, name=name))
+    data = load(make.csv("a.csv", frame), make.csv("b.csv", frame[::-1].add_suffix("2")))
+    np.testing.assert_array_equal(data.views[1], frame)
+
+
+def test_row_numbers_cannot_say_which_samples_a_shorter_table_lacks(tables):
+    files = tables(",u\n0,1.5\n1,2.5\n2,3.5\n", ",w\n0,4.5\n1,6.5\n")
+    with pytest.raises(InputError, match="'a' has 3, 'b' has 2"):
+        load(*files)
+    assert load(*files, id_column="column 1").observed[:, 1].tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize("ids", [list(range(1, 13)), [f"S{i}" for i in range(12)]])
+def test_features_in_rows_with_numbered_samples(make, study, ids):
+    rna, other = study.rna.set_axis(ids), study.rna.set_axis(ids).add_suffix("_2")[:1:-1]
+    data = load(make.csv("a.csv", rna.T), make.csv("b.csv", other.T))
+    np.testing.assert_array_equal(data.views[1][2:], rna[2:])
+
+
+def test_two_cohorts_are_not_taken_for_features_in_rows(make, study):
+    early, late = (
+        study.rna.set_axis(["age", "mass", "size"], axis=1)
+        .rename(lambda i, p=p: p + i)
+        .rename_axis(None)
+        for p in "AB"
+    )
+    with pytest.raises(InputError, match="no sample ID in common"):
+        load(make.csv("a.csv", early), make.csv("b.csv", late))
+
+
 def test_tables_that_share_both_sides_need_an_orientation(make):
     frame = pd.DataFrame(np.arange(30.5, 0, -1)[:30].reshape(5, 6), list("vwxyz"), list("abcdef"))
     files = make.csv("rna.csv", frame), make.csv("copies.csv", frame + 1)

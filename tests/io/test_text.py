@@ -4,6 +4,7 @@ import csv
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from mvcore import InputError, load
@@ -112,6 +113,12 @@ def test_an_empty_row_in_only_one_table_is_spacing(make):
     np.testing.assert_array_equal(data.views[0], [[1.5, 2], [3.5, 4]])
 
 
+def test_the_header_that_pandas_gives_an_array_of_counts(make):
+    counts = np.random.default_rng(0).poisson(5, (12, 3))
+    files = (make.csv(name, pd.DataFrame(counts), index=False) for name in ("a.csv", "b.csv"))
+    np.testing.assert_array_equal(load(*files).views[0], counts)
+
+
 def test_ids_without_a_header(make):
     a, b = "s1,1,2\ns2,3,4\ns3,5,6\n", "s3,9\ns1,7\n"
     data = load(make.text("a.csv", a), make.text("b.csv", b))
@@ -143,8 +150,8 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(make, table, message
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("id,u,v\na,1,2\nb,3,4\nc,5", "'c,5' has 2 fields.*truncated"),
-        ("id,u,v\na,1,2\nb,3,4,9\nc,5,6\n", "'b,3,4,9' has 4 fields"),
+        ("id,u,v\na,1,2\nb,3,4\nc,5", "'c,5' is 2 wide.*truncated"),
+        ("id,u,v\na,1,2\nb,3,4,9\nc,5,6\n", "'b,3,4,9' is 4 wide"),
         ("id,u\na,1.5\nb,about 2\nc,3\n", "'u' of 'one'.*sample 'b' has 'about 2'"),
         ("id,u\na,1\nb,-inf\n", "'one' has infinite values in sample 'b'"),
         ("id,u\na,1\n,2\n", "row 2 of 'one' has no ID"),

@@ -24,8 +24,15 @@ def fuse_views(
         directions(x, seen) * np.sqrt(weight)
         for x, seen, weight in zip(views, observed.T, weights, strict=True)
     ]
-    joined = np.hstack(units)
-    donors, similarity = nearest_holders(joined, observed * weights, joined, observed, 5, device)
+    # Two random rows of a view have a product of |mean|^2. Unless that is taken off, merely
+    # sharing a view with a large mean would count as being alike.
+    chance = observed * np.float32(
+        [np.linalg.norm(x[s].mean(axis=0)) for x, s in zip(units, observed.T, strict=True)]
+    )
+    queries, references = (np.hstack([*units, sign * chance]) for sign in (1, -1))
+    donors, similarity = nearest_holders(
+        queries, observed * weights, references, observed, 5, device
+    )
     for v, x in enumerate(units):
         lacks = ~observed[:, v]
         valid = np.isfinite(similarity[v])
@@ -35,7 +42,7 @@ def fuse_views(
 
 
 def directions(x: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """Rows of equal length and total variance 1, to compare by product; zero where not ``seen``.
+    """Unit rows to compare by cosine; zero where not ``seen``.
 
     Angles alone say little when few directions hold the variance, as with clusters along a line.
     So a constant column first lifts the rows off the origin, the further the fewer these are.
@@ -43,9 +50,7 @@ def directions(x: np.ndarray, seen: np.ndarray) -> np.ndarray:
     variances = np.einsum("ij,ij->j", x, x).astype(float) / max(seen.sum(), 1) + 1e-30
     n_directions = variances.sum() ** 2 / np.square(variances).sum()
     lift = 4 / n_directions**2 * np.sqrt(variances.sum())
-    units = unit_rows(np.column_stack([x, (lift * seen).astype(np.float32)]))
-    mean = units.sum(axis=0) / max(seen.sum(), 1)
-    return units / np.sqrt(max(1 - float(np.square(mean).sum()), 0.1), dtype=np.float32)
+    return unit_rows(np.column_stack([x, (lift * seen).astype(np.float32)]))
 
 
 def shared_neighbor_graph(indices: np.ndarray) -> sparse.csr_array:

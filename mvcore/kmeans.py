@@ -11,8 +11,12 @@ def kmeans(
     """Labels and centres of the best of ``n_init`` runs from k-means++ seeds."""
     batch = torch.as_tensor(points, dtype=torch.float32).expand(n_init, -1, -1)
     present = torch.ones(batch.shape[:2], dtype=torch.bool)
-    labels, centres = lloyd(batch, seed_centres(batch, present, n_clusters, rng), present)
-    best = (batch - _pick(centres, labels)).square().sum(dim=(1, 2)).argmin()
+    labels, centres = lloyd(
+        batch, seed_centres(batch, present, n_clusters, rng), present, tolerance=0.001
+    )
+    # The least scatter within clusters is the most scatter between them.
+    means, counts = group_means(batch, labels, present, n_clusters)
+    best = (means.double().square().sum(dim=2) * counts).sum(dim=1).argmax()
     return labels[best].numpy(), centres[best].numpy()
 
 
@@ -69,18 +73,21 @@ def lloyd(
 
 def assign(points: Tensor, centres: Tensor) -> Tensor:
     """The nearest centre of each point."""
-    scores = torch.baddbmm(centres.square().sum(dim=2)[:, None], points, centres.mT, alpha=-2)
-    return scores.min(dim=2).indices
+    lengths = centres.square().sum(dim=2, keepdim=True)
+    scores = torch.baddbmm(lengths, centres, points.mT, alpha=-2)
+    # Several times faster than argmin, which torch does not vectorise.
+    numbers = torch.arange(centres.shape[1]).to(scores)[:, None]
+    return scores.le_(scores.amin(dim=1, keepdim=True)).mul_(numbers).amax(dim=1).long()
 
 
 def group_means(
     points: Tensor, labels: Tensor, weights: Tensor, n_groups: int
 ) -> tuple[Tensor, Tensor]:
     """Weighted means (batch, k, d) and total weights (batch, k). Gradients reach ``points``."""
-    members = points.new_zeros(*points.shape[:2], n_groups)
-    members.scatter_(2, labels.expand_as(weights)[..., None], weights[..., None].to(points.dtype))
-    totals = members.sum(dim=1)
-    return members.mT @ points / totals.clamp(min=1e-12)[..., None], totals
+    members = points.new_zeros(len(points), n_groups, points.shape[1])
+    members.scatter_(1, labels.expand_as(weights)[:, None], weights[:, None].to(points.dtype))
+    totals = members.sum(dim=2)
+    return members @ points / totals.clamp(min=1e-12)[..., None], totals
 
 
 def _pick(rows: Tensor, indices: Tensor) -> Tensor:

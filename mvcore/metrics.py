@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
-from scipy.stats import entropy
+from scipy.special import entr
 
 from mvcore.data import label_codes
 from mvcore.errors import InputError
 
-_SILHOUETTE_SAMPLES = 2_000
+_SILHOUETTE_SAMPLES = 1_000
 
 
 def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
@@ -27,7 +27,7 @@ def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
     )
     # F1 sums to at most 1, so it only breaks ties, which numbering would otherwise decide.
     matched = linear_sum_assignment(table + weighted_f1 / 2, maximize=True)
-    entropies = entropy(class_sizes) + entropy(cluster_sizes)
+    entropies = entr(class_sizes / total).sum() + entr(cluster_sizes / total).sum()
     together, by_class, by_cluster, n_pairs = (
         np.sum(x * (x - 1) / 2) for x in (table, class_sizes, cluster_sizes, total)
     )
@@ -35,7 +35,7 @@ def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
     headroom = (by_class + by_cluster) / 2 - by_chance
     scores = {
         "acc": table[matched].sum() / total,
-        "nmi": np.clip(2 - 2 * entropy(table.ravel()) / entropies, 0, 1) if entropies else 1,
+        "nmi": np.clip(2 - 2 * entr(table / total).sum() / entropies, 0, 1) if entropies else 1,
         "f_measure": weighted_f1[matched].sum(),
         "ari": (together - by_chance) / headroom if headroom else 1,
         "purity": table.max(axis=0).sum() / total,
@@ -46,7 +46,7 @@ def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
 def label_free_scores(points: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
     """Silhouette, Davies-Bouldin and Calinski-Harabasz; NaN where they are undefined.
 
-    Silhouette needs all pairwise distances, so it uses at most 2,000 points.
+    Silhouette needs all pairwise distances, so it uses at most 1,000 points.
     """
     from sklearn import metrics
 

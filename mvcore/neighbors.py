@@ -84,7 +84,7 @@ def _similarities(queries: Any, references: Any, device: Device) -> Iterator[tup
 def _top(block: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """``block.topk``, faster: the best cells lie in the strips whose own maxima are the best."""
     n_strips = block.shape[1] // _STRIP
-    if n_strips < 4 * count:
+    if not 0 < 4 * count <= n_strips:
         return block.topk(count, dim=1)
     whole = _STRIP * n_strips
     maxima = block[:, :whole].unflatten(1, (_STRIP, n_strips)).amax(dim=1)

@@ -16,27 +16,38 @@ from mvcore.preprocess import Preprocessor
 _MOST_DIMENSIONS_WITH_LENGTH = 3
 
 
+def whitener(covariance: Tensor, ridge: float) -> Tensor:
+    """The matrix that decorrelates rows with this covariance and gives them a total variance of 1."""
+    d = covariance.shape[-1]
+    identity = torch.eye(d).to(covariance)
+    total = (covariance * identity).sum(dim=(-2, -1), keepdim=True)
+    # No error on NaN: the loss then turns NaN, and training reports that.
+    factor = torch.linalg.cholesky_ex(d * covariance + (ridge * total + 1e-8) * identity).L
+    return torch.linalg.solve_triangular(factor, identity, upper=False).mT
+
+
 @dataclass(frozen=True)
 class LatentMap:
     """Centres and scales each view's codes, so that no loss can be met by shifting or shrinking."""
 
     offset: Tensor  # (V, 1, d)
-    gain: Tensor | None  # (V, 1, 1); None scales each embedding to unit length
+    gain: Tensor | None  # (V, d, d); None scales each embedding to unit length
 
     @classmethod
     def fit(cls, codes: Tensor, present: Tensor, normalized: bool) -> "LatentMap":
         if not normalized:
-            return cls(torch.zeros_like(codes[:, :1]), torch.ones_like(codes[:, :1, :1]))
+            identity = torch.eye(codes.shape[2]).to(codes).repeat(len(codes), 1, 1)
+            return cls(torch.zeros_like(codes[:, :1]), identity)
         counts = present.sum(dim=1).clamp(min=1)[:, None, None]
         offset = codes.sum(dim=1, keepdim=True) / counts
         if codes.shape[2] > _MOST_DIMENSIONS_WITH_LENGTH:
             return cls(offset, None)
-        scatter = ((codes - offset) * present[..., None]).square().sum(dim=(1, 2), keepdim=True)
-        return cls(offset, (scatter / counts + 1e-8).rsqrt())
+        centred = (codes - offset) * present[..., None]
+        return cls(offset, whitener(centred.mT @ centred / counts, ridge=0.001))
 
     def __call__(self, codes: Tensor, present: Tensor) -> Tensor:
         centred = (codes - self.offset) * present[..., None]
-        return normalize(centred, dim=2, eps=1e-4) if self.gain is None else centred * self.gain
+        return normalize(centred, dim=2, eps=1e-4) if self.gain is None else centred @ self.gain
 
 
 @dataclass(frozen=True)

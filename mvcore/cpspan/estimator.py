@@ -1,7 +1,7 @@
 """The CPSPAN estimator. torch is imported only when a model is fitted or restored."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -38,13 +38,15 @@ class CPSPAN(ClusterMixin, BaseEstimator):
         starting from the ``donor_rank``-th nearest.
     scaling : "auto" or "minmax"; see :class:`mvcore.preprocess.Preprocessor`.
     n_components : principal components kept of each view; None keeps the columns as they are.
-    hidden_sizes, latent_dim : the encoder's layers, which the decoder mirrors. None is k + 4,
-        within 16 to 48.
-    normalize : centre each view's embeddings and scale them to unit length.
-    noise : strength of the noise added to the encoders' inputs in training.
+    hidden_sizes : the encoder's hidden layers, which the decoder mirrors. None is one layer of 96
+        units, or of 256 when k is over 20.
+    latent_dim : the width of an embedding, d. None is k + 4, within 16 to 48.
+    normalize : centre each view's embeddings and scale them to unit length (with d of 2 or 3:
+        decorrelate them), and decorrelate them for the sample loss.
     pretrain_epochs, learning_rate : the stage that only reconstructs.
     align_epochs, align_learning_rate : the stage that also aligns.
-    batch_size : None takes an eighth of the samples, within 16 to 512.
+    warmup_epochs : how many of its epochs run at a lower, rising learning rate.
+    batch_size : None gives 8 to 24 batches an epoch, more for a large k, of 16 to 512 samples.
     max_samples : train on at most this many samples (at least 20 a cluster), then assign the
         rest. None trains on all.
     device : "auto" (CUDA when present), "cpu", "cuda" or "cuda:N".
@@ -65,7 +67,7 @@ class CPSPAN(ClusterMixin, BaseEstimator):
     n_clusters: int = 8
     _: KW_ONLY
     alpha: float = 0.5
-    beta: float = 0.3
+    beta: float = 1.0
     sample_loss: str = "cosine"
     matching: str = "hungarian"
     anchors: str = "groups"
@@ -73,14 +75,14 @@ class CPSPAN(ClusterMixin, BaseEstimator):
     donor_rank: int = 1
     scaling: str = "auto"
     n_components: int | None = 64
-    hidden_sizes: tuple[int, ...] = (128,)
+    hidden_sizes: Sequence[int] | None = None
     latent_dim: int | None = None
     normalize: bool = True
-    noise: float = 0.6
-    pretrain_epochs: int = 4
-    align_epochs: int = 12
-    learning_rate: float = 0.005
-    align_learning_rate: float = 0.005
+    pretrain_epochs: int = 3
+    align_epochs: int = 10
+    warmup_epochs: int = 5
+    learning_rate: float = 0.01
+    align_learning_rate: float = 0.02
     batch_size: int | None = None
     max_samples: int | None = 6_000
     device: str = "auto"
@@ -145,7 +147,8 @@ class CPSPAN(ClusterMixin, BaseEstimator):
 
         restored = cls(**parameters)
         settings = Settings.check(restored.get_params())
-        restored.hidden_sizes = settings.hidden_sizes
+        if restored.hidden_sizes is not None:
+            restored.hidden_sizes = settings.hidden_sizes
         restored._adopt(Result.from_arrays(arrays, settings))
         return restored
 

@@ -46,17 +46,23 @@ def find_prototypes(
     Without ``groups`` each view is matched to the first by squared distance (Eq. 8). With them it
     is matched to the groups by shared members, which works before the views have a common space.
     """
-    start = group_means(embeddings, seeds, present, n_clusters)[0]
+    start, counts = group_means(embeddings, seeds, present, n_clusters)
+    if not counts.all():
+        # A view that shows nothing of a cluster starts from where the other views put it.
+        pooled = (embeddings.sum(dim=0) / present.sum(dim=0)[:, None]).expand_as(embeddings)
+        borrowed = group_means(pooled, seeds, torch.ones_like(present), n_clusters)[0]
+        start = torch.where(counts[..., None] > 0, start, borrowed)
     members, centres = lloyd(embeddings, start, present, tolerance=_SETTLED_SHARE)
     anchors = None
     if groups is None:
         cost = torch.cdist(centres[:1], centres).square()
     else:
-        cost = centres.new_zeros(len(centres), n_clusters**2)
-        cost.scatter_add_(1, groups * n_clusters + members, -present.float())
-        cost = cost.view(-1, n_clusters, n_clusters)
         means, counts = group_means(embeddings, groups, present, n_clusters)
         anchors = normalize((means * counts[..., None]).sum(dim=0), dim=1)
+        # Distance, scaled to under one member, only breaks ties.
+        cost = torch.cdist(anchors[None], centres).tanh().flatten(start_dim=1) / n_clusters
+        cost.scatter_add_(1, groups * n_clusters + members, -present.float())
+        cost = cost.view(-1, n_clusters, n_clusters)
     soft = MATCHERS[matching](cost)
     return Prototypes(centres, members, soft, best_order(-soft), groups, anchors)
 

@@ -18,7 +18,7 @@ PAPER: dict[str, Any] = {
     "hidden_sizes": (500, 500, 2000),
     "latent_dim": 10,
     "normalize": False,
-    "noise": 0.0,
+    "warmup_epochs": 0,
     "pretrain_epochs": 200,
     "align_epochs": 50,
     "learning_rate": 5e-4,
@@ -41,16 +41,25 @@ _INTEGER_RANGES = {
     "latent_dim": (2, 512),
     "pretrain_epochs": (0, 100_000),
     "align_epochs": (0, 100_000),
+    "warmup_epochs": (0, 100_000),
     "batch_size": (2, 8_192),
     "max_samples": (10, 10**9),
 }
 _MAY_BE_NONE = ("n_components", "latent_dim", "batch_size", "max_samples")
-_NUMBERS = ("alpha", "beta", "noise", "learning_rate", "align_learning_rate")
+_NUMBERS = ("alpha", "beta", "learning_rate", "align_learning_rate")
 
 # The settings that each stage is the first to use. Stages before it can be shared without them.
 _FIRST_USED = {
-    "pretrain": ("pretrain_epochs", "learning_rate", "noise", "batch_size"),
-    "align": ("alpha", "beta", "sample_loss", "matching", "align_epochs", "align_learning_rate"),
+    "pretrain": ("pretrain_epochs", "learning_rate", "batch_size"),
+    "align": (
+        "alpha",
+        "beta",
+        "sample_loss",
+        "matching",
+        "align_epochs",
+        "warmup_epochs",
+        "align_learning_rate",
+    ),
     "impute": ("n_donors", "donor_rank"),
 }
 
@@ -72,7 +81,7 @@ class Settings:
     hidden_sizes: tuple[int, ...]
     latent_dim: int
     normalize: bool
-    noise: float
+    warmup_epochs: int
     pretrain_epochs: int
     align_epochs: int
     learning_rate: float
@@ -91,13 +100,14 @@ class Settings:
         for name, (least, most) in _INTEGER_RANGES.items():
             if values[name] is not None or name not in _MAY_BE_NONE:
                 values[name] = check_integer(name, values[name], least, most)
-        sizes = values["hidden_sizes"]
+        k, sizes = values["n_clusters"], values["hidden_sizes"]
+        sizes = [96 if k <= 20 else 256] if sizes is None else sizes
         if not isinstance(sizes, list | tuple):
             raise InputError(f"hidden_sizes must be a list of layer widths, not {sizes!r}.")
         values["hidden_sizes"] = tuple(check_integer("A hidden size", n, 1, 10_000) for n in sizes)
-        values["latent_dim"] = values["latent_dim"] or min(max(values["n_clusters"] + 4, 16), 48)
+        values["latent_dim"] = values["latent_dim"] or min(max(k + 4, 16), 48)
         if values["max_samples"]:
-            values["max_samples"] = max(values["max_samples"], 20 * values["n_clusters"])
+            values["max_samples"] = max(values["max_samples"], 20 * k)
         values["device"] = str(values["device"])
         return cls(**values)
 

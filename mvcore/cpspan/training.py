@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from mvcore.cpspan.autoencoders import Adam, Layers, Packing, encode, reconstruction_loss
-from mvcore.cpspan.embedder import Embedder, LatentMap, half_whitening
+from mvcore.cpspan.embedder import Embedder, LatentMap, half_whitening, whitener
 from mvcore.cpspan.frames import Losses
 from mvcore.cpspan.prototypes import Prototypes, find_prototypes, prototype_term
 from mvcore.cpspan.sample_alignment import SAMPLE_LOSSES
@@ -97,16 +97,19 @@ class Training:
         settings, n_samples = self.settings, self.x.shape[1]
         alpha, beta = (settings.alpha, settings.beta) if aligning else (0, 0)
         learning_rate = settings.align_learning_rate if aligning else settings.learning_rate
-        batch_size = settings.batch_size or int(np.clip(-(-n_samples // 8), 16, 512))
+        # Many clusters take more steps to pull apart.
+        n_steps = np.clip(settings.n_clusters // 4, 8, 24)
+        batch_size = settings.batch_size or int(np.clip(-(-n_samples // n_steps), 16, 512))
         optimiser = Adam(self.encoder, self.decoder)
-        for _ in range(settings.align_epochs if aligning else settings.pretrain_epochs):
+        for epoch in range(settings.align_epochs if aligning else settings.pretrain_epochs):
+            warmth = min(1, (epoch + 1) / (settings.warmup_epochs + 1)) ** 2 if aligning else 1
             prototypes = self.snapshot().prototypes if beta else None
             shuffled = torch.as_tensor(self.rng.permutation(n_samples), device=self.x.device)
             health = self.x.new_zeros(())
             for batch in shuffled.tensor_split(-(-n_samples // batch_size)):
-                terms = self._loss_terms(batch, settings.noise, bool(alpha), prototypes)
+                terms = self._loss_terms(batch, bool(alpha), prototypes)
                 loss = terms[0] + alpha * terms[1] + beta * terms[2]
-                optimiser.step(loss, learning_rate)
+                optimiser.step(loss, warmth * learning_rate)
                 health += loss.detach()
             self.epoch += 1
             self._snapshot = None
@@ -145,19 +148,18 @@ class Training:
 
     @torch.no_grad()
     def losses(self) -> Losses:
-        """The three losses on a fixed batch, without noise."""
+        """The three losses on a fixed batch."""
         batch = torch.arange(min(self.x.shape[1], _ROWS_FOR_REPORTED_LOSSES), device=self.x.device)
-        return Losses(*map(float, self._loss_terms(batch, 0, True, self.snapshot().prototypes)))
+        return Losses(*map(float, self._loss_terms(batch, True, self.snapshot().prototypes)))
 
     def _loss_terms(
-        self, batch: Tensor, noise: float, align_samples: bool, prototypes: Prototypes | None
+        self, batch: Tensor, align_samples: bool, prototypes: Prototypes | None
     ) -> tuple[Tensor, Tensor | float, Tensor | float]:
         """Reconstruction, sample and prototype loss; a term that is not asked for is 0."""
         present = self.present[:, batch]
         packing = Packing.of(present)
         x = packing.pack(self.x, batch)
-        widths = self.own_columns.sum(dim=2, keepdim=True)
-        codes = self.encoder(self._with_noise(x, noise, widths) if noise else x)
+        codes = self.encoder(x)
         rebuilt = self.decoder(codes)
         reconstruction = reconstruction_loss(x, rebuilt, packing.filled, self.own_columns)
         if not (align_samples or prototypes):
@@ -166,12 +168,13 @@ class Training:
         embeddings = LatentMap.fit(codes, present, self.settings.normalize)(codes, present)
         return (
             reconstruction,
-            SAMPLE_LOSSES[self.settings.sample_loss](embeddings, present) if align_samples else 0,
+            self._sample_term(embeddings, present) if align_samples else 0,
             prototype_term(embeddings, present, prototypes, batch) if prototypes else 0,
         )
 
-    def _with_noise(self, x: Tensor, noise: float, widths: Tensor) -> Tensor:
-        """Add uniform noise, less in narrow views, which have no redundancy to undo it with."""
-        draws = torch.as_tensor(self.rng.random(x.shape, dtype=np.float32), device=x.device)
-        span = noise * (12 * widths.clamp(max=64) / 64).sqrt() * self.own_columns
-        return torch.addcmul(x, draws.sub_(0.5), span)
+    def _sample_term(self, embeddings: Tensor, present: Tensor) -> Tensor:
+        if self.settings.normalize:
+            # Otherwise the views could agree by collapsing onto a few directions.
+            rows = embeddings.flatten(end_dim=1)
+            embeddings = embeddings @ whitener(rows.T @ rows / present.sum(), ridge=0.01)
+        return SAMPLE_LOSSES[self.settings.sample_loss](embeddings, present)

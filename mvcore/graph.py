@@ -26,9 +26,8 @@ def fuse_views(
     ]
     # Two random rows of a view have a product of |mean|^2. Unless that is taken off, merely
     # sharing a view with a large mean would count as being alike.
-    chance = observed * np.float32(
-        [np.linalg.norm(x[s].mean(axis=0)) for x, s in zip(units, observed.T, strict=True)]
-    )
+    means = [x[seen].mean(axis=0) for x, seen in zip(units, observed.T, strict=True)]
+    chance = observed * np.array([np.linalg.norm(mean) for mean in means])
     queries, references = (np.hstack([*units, sign * chance]) for sign in (1, -1))
     donors, similarity = nearest_holders(
         queries, observed * weights, references, observed, 5, device
@@ -58,14 +57,30 @@ def shared_neighbor_graph(indices: np.ndarray) -> sparse.csr_array:
 
     An edge weighs the share of neighbours that its ends have in common (the Jaccard index).
     """
-    n_samples, n_neighbors = indices.shape
-    starts = np.arange(n_samples + 1) * n_neighbors
-    ones = np.ones(indices.size, dtype=np.float32)
-    edges = sparse.csr_array((ones, indices.ravel(), starts), shape=(n_samples, n_samples))
-    circles = edges + sparse.eye_array(n_samples, dtype=np.float32, format="csr")
-    shared = edges.multiply(circles @ circles.T).tocsr()
+    n_neighbors = indices.shape[1]
+    shared = _count_shared(indices, np.ones(n_neighbors, dtype=np.float32))
     shared.data /= 2 * (n_neighbors + 1) - shared.data
     return (shared + shared.T).tocsr()
+
+
+def tapered_graph(indices: np.ndarray) -> sparse.csr_array:
+    """A shared-neighbour graph in which a neighbour's weight falls with its rank.
+
+    For when k is unknown, and with it the size of a cluster: one such graph serves clusters that
+    are smaller than the list of neighbours as well as far larger ones.
+    """
+    shared = _count_shared(indices, np.linspace(1, 0, indices.shape[1], False, dtype=np.float32))
+    return (shared + shared.T).tocsr()
+
+
+def _count_shared(indices: np.ndarray, by_rank: np.ndarray) -> sparse.csr_array:
+    """Each sample's edges, times the weighted count of neighbours that the two ends share."""
+    n_samples, n_neighbors = indices.shape
+    starts = np.arange(n_samples + 1) * n_neighbors
+    weights = np.tile(by_rank, n_samples)
+    edges = sparse.csr_array((weights, indices.flatten(), starts), shape=(n_samples, n_samples))
+    circles = edges + sparse.eye_array(n_samples, dtype=np.float32, format="csr")
+    return edges.multiply(circles @ circles.T).tocsr()
 
 
 def spectral_embedding(

@@ -8,8 +8,6 @@ from mvcore.bandit.rewards import connectivity_reward, contrast_reward
 from mvcore.bandit.settings import Settings
 from mvcore.bandit.spectrum import Spectrum
 
-# Partitions of noise spare up to about this share of the edges that chance would cut.
-NOISE_SPARES = 0.45
 # How much modularity the last refinement may cost.
 _REFINEMENT_TOLERANCE = 0.02
 
@@ -63,5 +61,11 @@ class Arena:
         return refined if loss <= _REFINEMENT_TOLERANCE else labels
 
     def shows_structure(self, labels: np.ndarray) -> bool:
-        chance = self.consensus.chance_cut_share(labels)
-        return self.consensus.below_chance(labels) > NOISE_SPARES * chance
+        """Does the partition spare more of the edges that chance would cut than one of noise does?
+
+        Even in noise a partition can follow one view, or the luck of few samples. The bar is an
+        envelope of what searches reached on Gaussian and uniform noise.
+        """
+        landmarks = self.landmarks
+        bar = max(0.35, 0.85 / landmarks.views_per_sample + len(landmarks) ** -0.5)
+        return self.consensus.below_chance(labels) > bar * self.consensus.chance_cut_share(labels)

@@ -8,10 +8,9 @@ from scipy import sparse
 from mvcore.agreement import view_agreement
 from mvcore.bandit.consensus import Edges, mutual_graph, vote
 from mvcore.bandit.settings import Settings
-from mvcore.bandit.spectrum import tapered_graph
 from mvcore.data import MultiViewData, row_chunks
 from mvcore.errors import InputError
-from mvcore.graph import directions, fuse_views
+from mvcore.graph import directions, fuse_views, tapered_graph
 from mvcore.mixture import ViewMixture
 from mvcore.neighbors import nearest, unit_rows
 from mvcore.partition import refine_partition
@@ -56,6 +55,10 @@ class Landmarks:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def views_per_sample(self) -> float:
+        return float(self.observed.sum(axis=1).mean())
 
     def fused_graph(self) -> sparse.csr_array:
         return tapered_graph(self._neighbors(self.points, _TAPER_REACH))
@@ -102,8 +105,6 @@ class Landmarks:
         ]
 
     def _neighbors(self, points: np.ndarray, reach: float = 1) -> np.ndarray:
-        if len(points) == 1:
-            return np.empty((1, 0), dtype=int)
         count = max(1, min(round(reach * self._n_neighbors), len(points) // 5))
         units = unit_rows(points)
         return nearest(units, units, count, exclude_self=True)[0]

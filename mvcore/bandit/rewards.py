@@ -24,11 +24,11 @@ def contrast_reward(consensus: Edges, labels: np.ndarray, k: int, spectrum: Spec
     c0 - c is how far the cut lies below chance, g how much dearer the next two cuts would be than
     the last, and s the :func:`scatter` of the clusters in the graph.
     """
-    last, *following = spectrum.eigenvalues[k - 1 : k + 2]
-    if following[0] < _ZERO:
+    last, following, after = spectrum.eigenvalues[k - 1 : k + 2]
+    if following < _ZERO:
         # The graph has more than k pieces. Every such k is too small, and the largest least so.
         return k * 1e-6
-    gap = np.clip(np.mean(following) - last, 0, 1)
+    gap = np.clip(0.6 * following + 0.4 * after - last, 0, 1)
     blur = 1 + 100 * scatter(spectrum.vectors[:, :k], labels)
     return float(max(0.0, consensus.below_chance(labels)) * gap ** (1 / 6) / np.cbrt(blur))
 

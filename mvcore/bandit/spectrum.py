@@ -1,4 +1,4 @@
-"""The graphs that replicas cut, and their eigenvectors."""
+"""The eigenvectors of a graph, found once for all replicas and again when the range widens."""
 
 import numpy as np
 from scipy import sparse
@@ -7,22 +7,6 @@ from mvcore.graph import spectral_embedding
 
 # Eigenvalues beyond the largest k, which the contrast reward looks at.
 _LOOKAHEAD = 2
-
-
-def tapered_graph(neighbors: np.ndarray) -> sparse.csr_array:
-    """A shared-neighbour graph in which a neighbour's weight falls with its rank.
-
-    k is unknown, and so is the size of a cluster. With a taper, one graph serves clusters that are
-    smaller than the list of neighbours as well as far larger ones.
-    """
-    n_samples, n_neighbors = neighbors.shape
-    taper = np.tile(np.linspace(1, 0, n_neighbors, endpoint=False, dtype=np.float32), n_samples)
-    starts = np.arange(n_samples + 1) * n_neighbors
-    edges = sparse.csr_array((taper, neighbors.flatten(), starts), shape=(n_samples, n_samples))
-    circles = edges + sparse.eye_array(n_samples, dtype=np.float32, format="csr")
-    # The small constant keeps a sample attached though it shares no neighbour with its own.
-    shared = edges.multiply(circles @ circles.T) + 0.016 * edges
-    return (shared + shared.T).tocsr()
 
 
 class Spectrum:

@@ -55,7 +55,7 @@ def test_rewards_of_two_triangles_and_a_bridge():
     values, vectors = np.linalg.eigh(np.eye(6) - graph.toarray() * np.outer(scale, scale))
     rows = vectors[:, :2] / np.linalg.norm(vectors[:, :2], axis=1, keepdims=True)
     spread = (rows[:3].var(axis=0).sum() + rows[3:].var(axis=0).sum()) / 2
-    gap = min(1, values[2:4].mean() - values[1])
+    gap = min(1, values[2:4] @ [0.6, 0.4] - values[1])
     expected = 5 / 14 * gap ** (1 / 6) / (1 + 100 * spread) ** (1 / 3)
     assert contrast_reward(edges, HALVES, 2, spectrum_of(graph, 2)) == pytest.approx(expected, 1e-3)
 

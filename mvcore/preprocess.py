@@ -23,7 +23,7 @@ class ViewMap:
     root: np.ndarray | None = None  # skewed values: the columns whose square root is taken
     offset: np.ndarray | None = None
     gain: np.ndarray | None = None
-    fill: np.ndarray | None = None  # the scaled value that stands in for a NaN cell
+    fill: np.ndarray | None = None  # the scaled value that stands in for a NaN cell, if not 0
     axes: np.ndarray | None = None  # principal axes, as columns
     centre: np.ndarray | None = None  # the mean, along those axes
 
@@ -34,8 +34,7 @@ class ViewMap:
         if self.root is not None:
             z = np.sqrt(z.clip(min=0), out=z.copy(), where=self.root)
         z = ((z - self.offset) * self.gain).clip(-_MAX_Z, _MAX_Z).astype(np.float32, copy=False)
-        np.copyto(z, self.fill, where=np.isnan(z))
-        return z
+        return np.where(np.isnan(z), np.float32(0) if self.fill is None else self.fill, z)
 
     def __call__(self, x: View) -> np.ndarray:
         z = self.scale(x)
@@ -121,7 +120,7 @@ def _fit_auto(x: View) -> ViewMap:
             mean[root], deviation[root] = rooted[:2]
     # A z-score would make a rare category outweigh every measurement.
     spread = np.where(two_valued, (high - low) / 2, deviation)
-    return ViewMap(root=root, offset=mean, gain=_inverse(spread), fill=np.zeros_like(mean, "f4"))
+    return ViewMap(root=root, offset=mean, gain=_inverse(spread))
 
 
 def _fit_minmax(x: View) -> ViewMap:

@@ -17,7 +17,7 @@ _MOST_DIMENSIONS_WITH_LENGTH = 3
 
 
 def whitener(covariance: Tensor, ridge: float) -> Tensor:
-    """The matrix that decorrelates rows with this covariance and gives them a total variance of 1."""
+    """The matrix that decorrelates rows of this covariance, leaving a total variance of 1."""
     d = covariance.shape[-1]
     identity = torch.eye(d).to(covariance)
     total = (covariance * identity).sum(dim=(-2, -1), keepdim=True)

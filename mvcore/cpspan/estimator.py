@@ -11,10 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from mvcore.cpspan.frames import Frame
 from mvcore.cpspan.settings import PAPER, Settings
-from mvcore.data import as_data
+from mvcore.data import MultiViewData, as_data
 
 if TYPE_CHECKING:
-    from mvcore.cpspan.fitting import Fit
     from mvcore.cpspan.model import Result
 
 Checkpoints = MutableMapping[str, Any]
@@ -112,14 +111,13 @@ class CPSPAN(ClusterMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each cluster's share of each new sample's vote, (n, k)."""
-        embedding = self.transform(X)
-        return self._result.model.shares(embedding)
+        data = self._conform(X)
+        return self._result.model.shares(self.transform(data), data.observed)
 
     def transform(self, X: Any) -> np.ndarray:
         """New samples in the space of ``embedding_``, imputed from the training samples."""
-        check_is_fitted(self)
-        model = self._result.model
-        return model.join(model.complete(model.schema.conform(as_data(X)))[0])
+        data = self._conform(X)
+        return self._result.model.join(self._result.model.complete(data)[0])
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         return self.fit(X).embedding_
@@ -129,9 +127,9 @@ class CPSPAN(ClusterMixin, BaseEstimator):
 
         Between the frames of :meth:`iter_fit` it uses the weights of the moment.
         """
-        if "_fit" not in vars(self):
+        if not (running := getattr(self, "_fit", None)):
             check_is_fitted(self)
-        source = vars(self).get("_fit") or self._result.model
+        source = running or self._result.model
         data = source.schema.conform(as_data(X))
         inputs = source.embedder.inputs(data)
         return lambda: np.where(data.observed.T[..., None], source.embedder.embed(*inputs), np.nan)
@@ -152,18 +150,22 @@ class CPSPAN(ClusterMixin, BaseEstimator):
         restored._adopt(Result.from_arrays(arrays, settings))
         return restored
 
+    def _conform(self, X: Any) -> MultiViewData:
+        check_is_fitted(self)
+        return self._result.model.schema.conform(as_data(X))
+
     def _steps(self, X: Any, checkpoints: Checkpoints | None, record: bool) -> Iterator[Frame]:
         from mvcore.cpspan.fitting import Fit
 
         fit = Fit(as_data(X), Settings.check(self.get_params()), self.random_state, checkpoints)
-        self._fit: Fit = fit
+        self._fit: Fit | None = fit
         try:
             yield from fit.train(record)
             self._adopt(fit.finish())
             if record:
                 yield fit.last_frame(self._result)
         finally:
-            vars(self).pop("_fit", None)
+            self._fit = None
 
     def _adopt(self, result: "Result") -> None:
         self._result = result

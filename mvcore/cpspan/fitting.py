@@ -93,16 +93,17 @@ class Fit:
             self.settings.donor_rank,
         )
         filled, donors = model.impute(embeddings, observed)
-        model = model.with_centres(*self._cluster(model.join(filled)))
+        model = replace(model, centres=self._centres(model.join(filled)))
 
         others = np.setdiff1d(self.distinct, self.rows, assume_unique=True)
         if len(others):
             more_filled, more_donors = model.complete(self.data, others)
             filled, donors = np.hstack([filled, more_filled]), np.vstack([donors, more_donors])
+        handled = np.concatenate([self.rows, others])
         place = np.empty(self.data.n_samples, dtype=int)
-        place[np.concatenate([self.rows, others])] = np.arange(len(self.distinct))
+        place[handled] = np.arange(len(self.distinct))
         place = place[self.distinct[self.position]]
-        labels, confidence = model.assign(model.join(filled))
+        labels, confidence = model.assign(model.join(filled), self.data.observed[handled])
         prototypes = snapshot.prototypes.matched.cpu().numpy()
         return Result(
             model,
@@ -123,18 +124,18 @@ class Fit:
             labels=result.labels[frame.rows],
         )
 
-    def _cluster(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """k-means, numbered like the prototypes. Returns the points, labels and centres."""
+    def _centres(self, points: np.ndarray) -> np.ndarray:
+        """The centres that k-means finds, numbered like the prototypes."""
         k, groups = self.settings.n_clusters, self.training.groups
         if groups is not None:
             labels, centres = kmeans_from(points, groups.cpu().numpy(), k)
             if len(np.unique(labels)) == k:
-                return points, labels, centres
+                return centres
         labels, centres = kmeans(points, k, self.training.rng)
         everyone = np.arange(k)
         by_prototype = np.append(self._nearest_prototypes(len(points)), everyone)
         numbers = match_clusters(by_prototype, np.append(labels, everyone))[-k:]
-        return points, numbers[labels], centres[np.argsort(numbers)]
+        return centres[np.argsort(numbers)]
 
     def _nearest_prototypes(self, n_rows: int) -> np.ndarray:
         """Each sample's nearest set of matched prototypes, over the views that it has."""

@@ -1,7 +1,7 @@
 """A fitted model, what it found, and both as plain arrays."""
 
 import json
-from dataclasses import asdict, astuple, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, field
 
 import numpy as np
 import torch
@@ -13,6 +13,9 @@ from mvcore.cpspan.schema import Schema
 from mvcore.cpspan.settings import Settings
 from mvcore.data import MultiViewData, row_chunks
 from mvcore.neighbors import join_views
+
+# The log-odds of a cluster against its nearest rival, for a sample at its very centre.
+_SHARPNESS = 7
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,6 @@ class Model:
     n_donors: int
     donor_rank: int
     centres: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # (k, V * d)
-    temperature: float = 1.0
-
-    def with_centres(self, points: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> "Model":
-        """Adopt a k-means result. Its mean squared error sets how fast confidence falls off."""
-        error = np.square(points - centres[labels]).sum(axis=1).mean()
-        return replace(self, centres=centres, temperature=max(float(error) / 2, 1e-12))
 
     def complete(
         self, data: MultiViewData, rows: np.ndarray | None = None
@@ -56,16 +53,24 @@ class Model:
     def join(self, embeddings: np.ndarray) -> np.ndarray:
         return join_views(embeddings, self.view_weights)
 
-    def shares(self, points: np.ndarray) -> np.ndarray:
-        """A softmax of the negative squared distances to the centres, (n, k)."""
-        distances = torch.cdist(torch.tensor(points).double(), torch.tensor(self.centres).double())
-        return (-distances.square() / self.temperature).softmax(dim=1).numpy()
+    def shares(self, points: np.ndarray, observed: np.ndarray) -> np.ndarray:
+        """A softmax (n, k) of the negative squared distances to the centres.
 
-    def assign(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        It is flatter for a sample that has less than two useful views, since imputed views only
+        repeat what the observed ones say.
+        """
+        centres = torch.tensor(self.centres).double()
+        spacing = torch.cdist(centres, centres).fill_diagonal_(torch.inf).amin(dim=1).median()
+        distances = torch.cdist(torch.tensor(points).double(), centres) / spacing.clamp(min=1e-9)
+        evidence = (observed @ self.view_weights / min(2, self.view_weights.sum())).clip(max=1)
+        sharpness = torch.as_tensor(_SHARPNESS * evidence)[:, None]
+        return (-sharpness * distances.square()).softmax(dim=1).numpy()
+
+    def assign(self, points: np.ndarray, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each point's cluster and that cluster's share."""
         labels, confidence = np.empty(len(points), dtype=np.int64), np.empty(len(points))
         for rows in row_chunks(len(points), max(self.centres.shape)):
-            shares = self.shares(points[rows])
+            shares = self.shares(points[rows], observed[rows])
             labels[rows], confidence[rows] = shares.argmax(axis=1), shares.max(axis=1)
         return labels, confidence
 
@@ -89,7 +94,6 @@ class Result:
             **{name: np.asarray(getattr(self.model, name)) for name in _MODEL_ARRAYS},
             **{name: getattr(self, name) for name in _RESULT_ARRAYS},
             "schema": np.frombuffer(schema, dtype=np.uint8),
-            "temperature": np.array(self.model.temperature),
             "gap": np.array(self.gap),
             "losses": np.array(astuple(self.losses)),
         }
@@ -101,7 +105,6 @@ class Result:
             Embedder.from_arrays(arrays, n_layers=len(settings.hidden_sizes) + 1),
             n_donors=settings.n_donors,
             donor_rank=settings.donor_rank,
-            temperature=float(arrays["temperature"]),
             **{name: arrays[name] for name in _MODEL_ARRAYS},
         )
         return cls(

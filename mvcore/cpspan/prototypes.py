@@ -70,7 +70,7 @@ def find_prototypes(
 def prototype_term(
     embeddings: Tensor, present: Tensor, prototypes: Prototypes, batch: Tensor
 ) -> Tensor:
-    """All that beta weighs, for the samples ``batch``: Eq. 12, plus the pull if there are groups."""
+    """What beta weighs, for the samples ``batch``: Eq. 12, plus the pull if there are groups."""
     centres = live_centres(embeddings, present, prototypes.members[:, batch], prototypes.centres)
     loss = prototype_loss(centres, prototypes.matching)
     if prototypes.groups is None or prototypes.anchors is None:

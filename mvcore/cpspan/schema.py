@@ -35,6 +35,7 @@ class Schema:
             observed=data.observed[:, order],
             sample_ids=data.sample_ids,
             view_names=self.view_names,
+            feature_names=self.feature_names,
         )
 
     def _conform_view(self, v: int, data: MultiViewData, given: int) -> View:

@@ -35,7 +35,7 @@ _RECORDER = """keys => {
         let blank = false, draws = 0;
         for (const key of keys) {
             const chart = document.querySelector(`.mv-chart[data-key='${key}']`);
-            if (chart?.querySelector('.trace .point')) filled.add(key);
+            if (chart?.querySelector('.trace .point, .shapelayer path')) filled.add(key);
             else blank ||= filled.has(key);
             draws += Number(chart?.dataset.draws ?? 0);
         }

@@ -45,7 +45,8 @@ def agrees_with_python(app: App, page: Page, visitor: int) -> bool:
         search = BanditClustering(random_state=visitor).fit(shown_data(spec, full_data(spec)))
         return search.evidence_.statement in page.get_by_test_id("stMain").inner_text()
     row = pd.read_csv(io.BytesIO(app.download(page, "Download the table"))).iloc[-1]
-    alone = fit_run(spec.replace(alpha=row["alpha"], beta=row["beta"], seed=int(row["seed"])))
+    varied = {name: row[name] for name in ("missing_rate", "alpha", "beta", "seed")}
+    alone = fit_run(spec.replace(**varied))
     return bool(abs(alone.scores["nmi"] - row["nmi"]) < 1e-6)
 
 

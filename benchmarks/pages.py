@@ -37,7 +37,7 @@ def appears(page: Page, selector: str) -> Callable[[], object]:
 
 
 def drawn(page: Page, key: str) -> Callable[[], object]:
-    return appears(page, f".mv-chart[data-key='{key}'] :is(.trace .point, .hm image)")
+    return appears(page, f".mv-chart[data-key='{key}'] :is(.trace .point, .shapelayer path)")
 
 
 def arrive(app: App, what: str, path: str, selector: str) -> Page:
@@ -91,7 +91,7 @@ def replay_and_umap(app: App, page: Page) -> None:
         if page.locator("[data-key=shifted]", has_text="UMAP").count():
             break
         time.sleep(1)
-    report("UMAP: first picture on this server", f"{time.perf_counter() - start:.1f} s")
+    report("UMAP: loaded and all frames laid out", f"{time.perf_counter() - start:.1f} s")
     report("UMAP: slowest answer to a widget meanwhile", f"{slowest:.2f} s")
 
 

@@ -29,17 +29,29 @@ _component = st.components.v2.component(
 
 def mount(module: str, key: str, data: dict[str, Any], **options: Any) -> Any:
     """Run the default export of ``web/MODULE.js`` on ``data``."""
-    addresses = {
-        "module": f"{_serve('web', _WEB)}/{module}.js",
-        "plotly": f"{_serve('plotly', _PLOTLY)}/plotly.min.js",
-    }
     # Streamlit reserves the double underscore in a component's key.
-    return _component(key=key.replace("__", "_-"), data={**data, **addresses}, **options)
+    return _component(key=key.replace("__", "_-"), data={**data, **_addresses(module)}, **options)
+
+
+def preload() -> None:
+    """Have the browser load plotly now. A chart would ask for it only once the page is drawn."""
+    script = "import('{module}').then(chart => chart.loadPlotly('{plotly}'))"
+    with st.container(key="preload"):
+        st.html(
+            f"<script>{script.format(**_addresses('chart'))}</script>", unsafe_allow_javascript=True
+        )
 
 
 def pack(value: Any) -> str:
     """JSON in which numeric arrays travel as binary, in plotly's own notation."""
     return json.dumps(value, cls=_Encoder, separators=(",", ":"))
+
+
+def _addresses(module: str) -> dict[str, str]:
+    return {
+        "module": f"{_serve('web', _WEB)}/{module}.js",
+        "plotly": f"{_serve('plotly', _PLOTLY)}/plotly.min.js",
+    }
 
 
 def _serve(name: str, folder: Path) -> str:

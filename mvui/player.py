@@ -21,6 +21,7 @@ class Shot:
     attribute -> value) and ``extend`` (as ``data``, but added to all earlier frames' values).
     A chart that is not named keeps its last patch. With ``glide``, points travel during playback
     from their places in the last patch, or in the patch ``start``; at rest they are exact.
+    Lines and ``coded`` dots with ``meta="quick"`` are drawn as plain paths while they travel.
     """
 
     caption: str

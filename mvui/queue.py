@@ -12,6 +12,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
+from mvcore.cancel import Cancelled, cancelled_when
 from mvcore.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -123,7 +124,10 @@ class Job:
 
     def _advance(self) -> Future[Any] | None:
         try:
-            item = next(self._work)
+            with cancelled_when(lambda: not self.active):
+                item = next(self._work)
+        except Cancelled:
+            pass
         except StopIteration as end:
             self._end("done", result=end.value)
         except InputError as error:

@@ -42,7 +42,7 @@ _ROOM_IN_KEY = 85
 def empty_picture(title: str, waiting: str) -> go.Figure:
     """Cached, so do not change it. ``waiting`` stands in the middle until the first patch."""
     points = {"type": "scatter", "mode": "markers", "hoverinfo": "text"}
-    link = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
+    link = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "meta": "quick"}
     axis = {
         "range": [-1.08, 1.08],
         "showticklabels": False,
@@ -54,13 +54,14 @@ def empty_picture(title: str, waiting: str) -> go.Figure:
     }
     arrow_ends = {"angleref": "previous", "color": INK, "opacity": 1, "line": {"width": 0}}
     traces = [
-        {**points, "marker": {**coded(), "size": 5.5, "opacity": 0.5}},
+        {**points, "meta": "quick", "marker": {**coded(), "size": 5.5, "opacity": 0.55}},
         {**points, "marker": {**coded(), "size": 5.5, "symbol": "circle-open", "opacity": 0.8}},
         {**link, "line": {"color": MUTED, "width": 1}, "opacity": 0.7},
         *({**link, "line": {"width": 1.8}, "opacity": 0.9} for _ in range(_COLOURED_LINKS)),
         {**points, "marker": {**coded(), "line": {"color": INK, "width": 1.1}}},
         {
-            **link,
+            **points,
+            "hoverinfo": "skip",
             "mode": "lines+markers",
             "line": {"color": INK, "width": 1.6},
             "marker": arrow_ends,

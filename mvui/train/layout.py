@@ -49,9 +49,10 @@ def model_sidebar() -> None:
                 controls.setting(name)
         controls.setting("alpha")
         controls.setting("beta")
-        with st.expander("More settings"):
+        # Drawn only when open: each widget delays the first picture.
+        with st.expander("More settings", key="more_settings", on_change="rerun") as more:
             for name, setting in SETTINGS.items():
-                if setting.advanced:
+                if more.open and setting.advanced:
                     controls.setting(name)
         export.reopen()
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from mvcore.data import MultiViewData
 from mvcore.pictures import view_planes
-from mvcore.projection import drawn_rows
+from mvcore.projection import MOST_POINTS, drawn_rows
 from mvcore.runs import Samples, values_in_use
 from mvcore.spec import RunSpec
 from mvui import state
@@ -12,12 +12,11 @@ from mvui.charts import chart
 from mvui.figures.overview import pattern_figure, views_figure
 
 _MOST_VIEWS = 8
-_POINTS = 2_100
 
 
 def data_picture(data: MultiViewData, height: int) -> None:
     """Each view on its own. Only this picture sees where the hidden samples were."""
-    rows = drawn_rows(data.n_samples, _POINTS // min(data.n_views, _MOST_VIEWS))
+    rows = drawn_rows(data.n_samples, MOST_POINTS // min(data.n_views, _MOST_VIEWS))
     source, planes = st.session_state.get("view_planes", (None, None))
     if source != state.source():
         planes = view_planes(state.full_data(), rows, _MOST_VIEWS)

@@ -1,7 +1,7 @@
 // One plot, redrawn by Plotly.react only when it is on screen and has something new to show.
 
 import { charts, reels, refreshCharts, selections } from "./shared.js";
-import { assign, glide, joinExtensions, themed, unpack } from "./wire.js";
+import { asShapes, assign, glide, joinExtensions, themed, unpack } from "./wire.js";
 
 const CONFIG = {
   displaylogo: false,
@@ -12,7 +12,7 @@ const CONFIG = {
 };
 
 let loading;
-function loadPlotly(src) {
+export function loadPlotly(src) {
   loading ??= new Promise((resolve, reject) => {
     const script = Object.assign(document.createElement("script"), { src, onerror: reject });
     script.onload = () => resolve(window.Plotly);
@@ -85,7 +85,8 @@ class Chart {
     if (!wanted) return [];
     const reel = reels.get(wanted.key);
     if (reel?.id !== wanted.id) return null;
-    if (!reel.shots.length && this.story === reel.story && this.shown[1]) return null;
+    // In a new look, the old picture stays until the same frame has been drawn anew.
+    if (reel.index >= reel.shots.length && this.story === reel.story && this.shown[1]) return null;
     this.story = reel.story;
     return reel.shots.slice(0, reel.index + 1).map((shot) => shot.patches[key]).filter(Boolean);
   }
@@ -99,13 +100,18 @@ class Chart {
   async draw(patches, progress, selection) {
     const { ink, paper } = this.host.data;
     const swaps = new Map([[ink, this.ink], [paper, this.paper]]);
-    const { data, layout } = themed(this.figure, swaps);
+    let { data, layout } = themed(this.figure, swaps);
     const patch = themed(patches.at(-1) ?? {}, swaps);
     if (progress < 1) glide(patch, patch.start ?? patches.at(-2), progress);
     for (const traces of [patch.data ?? {}, joinExtensions(patches)]) {
       for (const [index, attributes] of Object.entries(traces)) assign(data[index], attributes);
     }
     assign(layout, patch.layout);
+    if (progress < 1 && !selection?.size) {
+      const quick = data.filter((trace) => trace.meta === "quick");
+      layout.shapes = [...(layout.shapes ?? []), ...quick.flatMap(asShapes)];
+      data = data.filter((trace) => !quick.includes(trace));
+    }
     assign(layout, { width: this.width, height: this.height, "font.family": this.font });
     layout.uirevision ??= "kept";
     // A lasso's outline goes once its samples are known: the points under it move on.

@@ -68,6 +68,7 @@ class Player {
     this.behind = start > have;
     if (this.behind) host.setTriggerValue("resend", { id, have });
     else for (const shot of unpack(shots).slice(have - start)) reel.shots.push(shot);
+    if (this.complete) reel.index = Math.max(this.position, 0);
     this.show();
     this.run();
   }

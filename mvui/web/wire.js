@@ -46,6 +46,22 @@ export function glide(patch, earlier, progress) {
   }
 }
 
+// A trace of lines, or of dots whose colours are codes, as one path a colour.
+// That draws many times faster, but cannot be hovered over, so it is for traces in motion.
+export function asShapes(trace) {
+  const { x = [], y, line, marker } = trace;
+  const paths = new Map();
+  x.forEach((_, i) => {
+    if (isNaN(x[i])) return;
+    const spot = `${x[i].toFixed(4)},${y[i].toFixed(4)}`;
+    const color = line?.color ?? marker.colorscale[marker.color[i] - marker.cmin][1];
+    const stroke = line ? `${isNaN(x[i - 1]) ? "M" : "L"}${spot}` : `M${spot}L${spot}`;
+    paths.set(color, (paths.get(color) ?? "") + stroke);
+  });
+  const [width, opacity] = line ? [line.width, trace.opacity] : [marker.size, marker.opacity];
+  return [...paths].map(([color, path]) => ({ type: "path", path, opacity, layer: "below", line: { color, width } }));
+}
+
 // For each trace and attribute, the values of all the patches' "extend" parts, joined.
 export function joinExtensions(patches) {
   const traces = {};

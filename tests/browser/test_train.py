@@ -75,6 +75,9 @@ def test_training_plays_without_blanks_and_keeps_the_zoom(app):
 def test_a_shared_link_gives_the_same_labels_as_python(app):
     lecturer = app.open(**QUICK)
     app.choose(lecturer, "Mechanism", "By class")
+    lecturer.get_by_text("More settings").click()
+    lecturer.get_by_role("spinbutton", name="Donors").fill("2")
+    lecturer.keyboard.press("Enter")
     lecturer.get_by_role("spinbutton", name="Seed").fill("3")
     lecturer.keyboard.press("Enter")
     lecturer.wait_for_url("**seed=3*")
@@ -82,7 +85,7 @@ def test_a_shared_link_gives_the_same_labels_as_python(app):
     student.goto(lecturer.url)
     app.press(student, "Train")
     labels = pd.read_csv(io.BytesIO(app.download(student, "Download labels")))
-    spec = RunSpec(**QUICK, k=6, missing_rate=0.5, mechanism="class", seed=3)
+    spec = RunSpec(**QUICK, k=6, missing_rate=0.5, mechanism="class", seed=3, n_donors=2)
     assert labels["cluster"].tolist() == fit_run(spec).model.labels_.tolist()
     assert lecturer.locator(".mv-player").count() == 0
 
@@ -125,7 +128,7 @@ def test_the_server_listens_on_loopback_only(server):
     assert all(s.raddr.ip == "127.0.0.1" for s in sockets if s.raddr)
 
 
-@pytest.mark.parametrize("path", ["Find_k", "Your_data"])
+@pytest.mark.parametrize("path", ["Your_data", "Lessons"])
 def test_a_deep_link_with_nonsense_shows_the_menu_and_a_plain_message(app, path):
     picture = f"![x]({app.server.url}/x.png)"
     page = app.open(path, sample="plane", k="<b>many</b>", seed=picture)

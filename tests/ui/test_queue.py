@@ -5,7 +5,9 @@ from concurrent.futures import Future
 
 import pytest
 
+from mvcore import CPSPAN
 from mvcore.errors import InputError
+from mvcore.samples import make_mixture
 from mvui.queue import JobQueue, QueueFull, Wait
 
 
@@ -93,6 +95,20 @@ def test_stopping_closes_the_generator(queue, paused):
     assert closed.wait(30)
     job.resume()
     assert job.state == "stopped"
+
+
+def test_stopping_frees_the_worker_in_the_middle_of_a_fit(queue):
+    def fit():
+        yield "started"
+        data = make_mixture(500, 2, random_state=0)
+        yield CPSPAN(2, pretrain_epochs=100_000, random_state=0).fit(data)
+
+    job, other = queue.submit(fit()), queue.submit(["served"])
+    until(lambda: job.items)
+    time.sleep(0.05)
+    job.stop()
+    until(lambda: other.state == "done")
+    assert (job.state, job.items) == ("stopped", ["started"])
 
 
 def test_a_long_job_takes_turns_with_a_short_one():

@@ -88,11 +88,12 @@ def family_row(name: str, family: Iterable[MultiViewData]) -> list[object]:
     results = [
         (BanditClustering(random_state=0).fit(data).evidence_, true_k(data)) for data in family
     ]
+    has_clusters = all(k > 1 for _, k in results)
     return [
         name,
         len(results),
-        sum(evidence.k == k for evidence, k in results),
-        sum(is_near(evidence.k, k) for evidence, k in results),
+        sum(evidence.k == k for evidence, k in results) if has_clusters else "",
+        sum(is_near(evidence.k, k) for evidence, k in results) if has_clusters else "",
         sum(not evidence.stands_out for evidence, _ in results),
     ]
 

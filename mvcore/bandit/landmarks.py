@@ -19,8 +19,6 @@ from mvcore.sampling import distinct_rows, landmark_rows
 
 _REFINED_COMPONENTS = 64
 _VOTERS = 15
-# A tapered list of neighbours must be longer than a plain one to reach as far.
-_TAPER_REACH = 1.6
 
 
 class Landmarks:
@@ -61,7 +59,10 @@ class Landmarks:
         return float(self.observed.sum(axis=1).mean())
 
     def fused_graph(self) -> sparse.csr_array:
-        return tapered_graph(self._neighbors(self.points, _TAPER_REACH))
+        # A tapered list must be longer than a plain one to reach as far. With many samples it is
+        # longer still, or the graph would show every ripple inside a cluster.
+        reach = float(np.clip(len(self) / 800, 1.6, 2.4))
+        return tapered_graph(self._neighbors(self.points, reach))
 
     def view_graphs(self) -> list[tuple[np.ndarray, sparse.csr_array]]:
         """For each view, the landmarks that have it and their neighbour graph."""

@@ -57,21 +57,25 @@ class Reading:
         if self.data.labels is None:
             return "No labels."
         codes, classes = label_codes(self.data.labels)
-        unknown = f", unknown for {(codes < 0).sum():,} samples" if (codes < 0).any() else ""
+        unknown = f", unknown for {(codes < 0).sum():,}" if (codes < 0).any() else ""
         return f"Labels from {self.label_source}: {len(classes):,} classes{unknown}."
 
     def summary(self) -> str:
         """What was understood, as lines of plain text."""
         data = self.data
         lines = [
-            f"{data.n_samples:,} samples matched by {'ID' if self.by_id else 'position'}, "
+            f"{_count(data.n_samples, 'sample')} matched by {'ID' if self.by_id else 'position'}, "
             f"{data.missing_rate:.0%} incomplete. {self.describe_labels()}"
         ]
         for view, matrix, seen in zip(self.views, data.views, data.observed.T, strict=True):
-            facts = [f"{seen.sum():,} samples", f"{matrix.shape[1]:,} features"]
+            facts = [_count(seen.sum(), "sample"), _count(matrix.shape[1], "feature")]
             facts += [f"IDs in {view.id_column!r}"] if view.id_column else []
             facts += ["samples in columns"] if view.transposed else []
             facts += [f"not features: {name_some(list(view.dropped))}"] if view.dropped else []
             lines.append(f"  {view.name!r}: {', '.join(facts)}")
         lines += [f"IDs only in {t!r}: {name_some(ids)}." for t, ids in self.unmatched.items()]
         return "\n".join([*lines, *self.cautions, *self.notes])
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -83,7 +83,10 @@ def feature_block(
     """Make features of all columns but those set aside. Categories become ``column=value``."""
     names = table.column_names
     declared = {*categorical, *table.categorical}
-    worded = {*table.text_columns.tolist(), *(c for c, n in enumerate(names) if n in declared)}
+    worded = {
+        *table.text_columns.tolist(),
+        *(c for c, n in enumerate(names) if n in declared and (table.kinds[:, c] >= NUMBER).any()),
+    }
     numeric = np.ones(table.n_columns, dtype=bool)
     numeric[[*set_aside, *worded]] = False
     parts = [table.numbers[:, as_slice(np.flatnonzero(numeric))]]
@@ -93,8 +96,7 @@ def feature_block(
         if names[c] not in declared:
             _refuse_stray_text(table, c, ids)
         codes, values = pd.factorize(roles.categories(table, c), sort=True)
-        most = min(MOST_CATEGORIES, max(5, (codes >= 0).sum() // 2))
-        if len(values) > (10 * MOST_CATEGORIES if names[c] in declared else most):
+        if _is_free_text(len(values), int((codes >= 0).sum()), names[c] in declared):
             dropped[names[c]] = f"text with {len(values):,} different values"
             continue
         indicators = (codes[:, None] == np.arange(len(values))).astype(table.numbers.dtype)
@@ -113,6 +115,12 @@ def feature_block(
         categorical=encoded,
         dropped=dropped,
     )
+
+
+def _is_free_text(n_values: int, n_rows: int, declared: bool) -> bool:
+    if declared:
+        return n_values > 10 * MOST_CATEGORIES
+    return n_values > min(MOST_CATEGORIES, max(20, n_rows // 2)) or n_values == n_rows >= 10
 
 
 def _refuse_stray_text(table: Table, c: int, ids: list[str] | None) -> None:

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from mvcore.agreement import view_agreement
 from mvcore.bandit.consensus import Edges, mutual_graph, vote
+from mvcore.bandit.followers import Followers
 from mvcore.bandit.settings import Settings
 from mvcore.data import MultiViewData, row_chunks
 from mvcore.errors import InputError
@@ -18,7 +19,6 @@ from mvcore.preprocess import Preprocessor
 from mvcore.sampling import distinct_rows, landmark_rows
 
 _REFINED_COMPONENTS = 64
-_VOTERS = 15
 
 
 class Landmarks:
@@ -84,18 +84,13 @@ class Landmarks:
         known = np.full(data.n_samples, -1)
         known[self.rows] = labels
         others = self._distinct[known[self._distinct] < 0]
-        sizes = np.bincount(labels)
-        n_voters = int(np.clip(np.median(sizes) // 2, 1, _VOTERS))
-        references = unit_rows(self.points)
+        followers = Followers(unit_rows(self.points), labels)
         stored_width = sum(view.size for view in data.views) // data.n_samples
-        for chunk in row_chunks(len(others), stored_width + references.shape[1] + len(sizes)):
+        for chunk in row_chunks(len(others), stored_width + self.points.shape[1] + labels.max()):
             rows = others[chunk]
-            queries = self._joined(data.subset(rows)) if embedding is None else embedding[rows]
-            voters, _ = nearest(queries, references, n_voters)
-            tally = np.zeros((len(rows), len(sizes)))
-            for rank, column in enumerate(labels[voters].T):
-                tally[np.arange(len(rows)), column] += 1 - rank / (2 * n_voters)
-            known[rows] = tally.argmax(axis=1)
+            known[rows] = followers.assign(
+                self._joined(data.subset(rows)) if embedding is None else unit_rows(embedding[rows])
+            )
         return known[self._distinct[self._position]]
 
     @cached_property
@@ -117,7 +112,7 @@ class Landmarks:
         for v, view in enumerate(self._preprocessor.transform(data)):
             # Beside the landmarks, so that a few rows are placed as many would be.
             both = directions(np.vstack([self.views[v], view]), seen[:, v])
-            parts.append(both[len(self) :] * np.sqrt(self._weights[v]))
+            parts.append(both[len(self) :] * np.sqrt(self._weights[v] / self._weights.sum()))
         return np.hstack(parts)
 
 

@@ -30,6 +30,7 @@ def read_new(*files: Any, like: Fitted, **options: Any) -> Reading:
     found: dict[int, Block] = {}
     for b, block in enumerate(blocks):
         block = _respelled(block, set().union(*columns))
+        block = _with_unknown_categories(block, features)
         homes = _homes(block, like, columns, b if len(blocks) == len(names) else None)
         for v in homes:
             if v in found:
@@ -65,6 +66,20 @@ def _respelled(block: Block, known: set[str]) -> Block:
         for names in (block.features, block.sources)
     )
     return replace(block, features=features, sources=sources)
+
+
+def _with_unknown_categories(block: Block, fitted: Sequence[Sequence[str] | None]) -> Block:
+    """A column of categories that is empty in all new samples stands for each of its values."""
+    values: dict[str, dict[str, None]] = {}
+    for name in (name for names in fitted for name in names or [] if "=" in name):
+        values.setdefault(name.partition("=")[0], {})[name] = None
+    if values.keys().isdisjoint(block.features or []):
+        return block
+    pairs = [
+        (c, new) for c, name in enumerate(block.features or []) for new in values.get(name, [name])
+    ]
+    widened = block.with_features(np.array([c for c, _ in pairs]))
+    return replace(widened, features=[name for _, name in pairs])
 
 
 def _homes(block: Block, like: Fitted, columns: list[set[str]], place: int | None) -> list[int]:

@@ -39,7 +39,9 @@ def test_tables_with_ids_go_from_upload_to_downloaded_labels(app):
     main = page.get_by_test_id("stMain")
     page.get_by_text("90 samples in 2 views").wait_for()
     expect(main).to_contain_text(f"Labels from '{MARKUP}' in 'labels': 3 classes")
-    expect(main.locator("tr", has_text="**protein**").first).to_contain_text("605column namescolumns")
+    expect(main.locator("tr", has_text="**protein**").first).to_contain_text(
+        "605column namescolumns"
+    )
     assert app.traces(page, "overlap")[0]["z"] == [[90, 60], [60, 60]]
     assert main.locator("img[src=x], a[href='http:x']").count() == 0
 

@@ -218,6 +218,9 @@ def test_new_samples_may_be_one_row_of_one_view(make):
         "age": 50,
         "sex=male": 1,
     }
+    unknown = read_new(make.text("clinic.csv", "id,sex,age\nP1,NA,50\n"), like=like).data
+    assert unknown.feature_names[1] == ["sex=female", "sex=male", "age"]
+    np.testing.assert_array_equal(unknown.views[1], [[np.nan, np.nan, 50]])
     wide = read_new(make.text("wide.csv", "id,age,MYC,TP53\nP1,50,1,2\n"), like=like).data
     assert wide.feature_names == [["MYC", "TP53"], ["age"]]
     with pytest.raises(InputError, match="which fitted view 'x' is"):

@@ -83,15 +83,52 @@ def faint_mixture(seed: int) -> MultiViewData:
     return make_mixture(1500, 8, (200, 100, 150), separation=5, imbalance=5, random_state=seed)
 
 
-CASES: dict[str, Callable[[int], MultiViewData]] = {
-    case.__name__: case
-    for case in (
-        lit_faces,
-        tight_clumps,
-        two_views,
-        uneven_digits,
-        useless_view,
-        wide_noise,
-        faint_mixture,
-    )
-}
+def heavy_tails(seed: int) -> MultiViewData:
+    """Student-t noise with three degrees of freedom, in units that differ a millionfold."""
+    rng, labels = np.random.default_rng(seed), np.arange(900) % 6
+    views = [
+        (rng.normal(size=(6, width))[labels] + rng.standard_t(3, (900, width)))
+        * 10 ** rng.uniform(-3, 3, width)
+        for width in (15, 25, 10)
+    ]
+    return MultiViewData(views, labels=labels)
+
+
+def stretched(seed: int) -> MultiViewData:
+    """Gaussian clusters, each long in directions of its own."""
+    rng, labels = np.random.default_rng(seed), np.arange(1000) % 7
+    views = []
+    for width in (12, 20):
+        along = np.einsum(
+            "nj,njd->nd", rng.normal(size=(1000, 2)), rng.normal(size=(7, 2, width))[labels]
+        )
+        views.append(
+            rng.normal(size=(7, width))[labels] + along + 0.5 * rng.normal(size=along.shape)
+        )
+    return MultiViewData(views, labels=labels)
+
+
+def cell_counts(seed: int) -> MultiViewData:
+    """Poisson counts of six uneven cell types, with a depth that varies from cell to cell."""
+    rng = np.random.default_rng(seed)
+    labels = rng.choice(6, 1000, p=[0.35, 0.25, 0.15, 0.12, 0.08, 0.05])
+    views = []
+    for width, level in ((1500, -2.5), (25, 2.5)):
+        log_rates = rng.normal(level, 1, width) + 0.45 * rng.normal(size=(6, width))[labels]
+        views.append(rng.poisson(np.exp(log_rates + 0.5 * rng.normal(size=(1000, 1)))))
+    return MultiViewData(views, labels=labels)
+
+
+Case = Callable[[int], MultiViewData]
+
+# The defaults were tuned on seeds 0 to 2 of the first list, and never on the second.
+TUNING_CASES: list[Case] = [
+    lit_faces,
+    tight_clumps,
+    two_views,
+    uneven_digits,
+    useless_view,
+    wide_noise,
+    faint_mixture,
+]
+HELD_OUT_CASES: list[Case] = [heavy_tails, stretched, cell_counts]

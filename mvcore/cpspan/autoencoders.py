@@ -1,6 +1,6 @@
-"""One autoencoder a view, all run as one batched product (Eq. 1), and their optimiser."""
+"""One autoencoder a view, all run as one batched product (Eq. 1)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import mse_loss
-from torch.optim.adam import adam
 
 
 @dataclass(frozen=True)
@@ -32,17 +31,33 @@ class Layers:
             biases.append(torch.tensor(values[:, :1], dtype=torch.float32))
         return cls(weights, biases)
 
-    def __call__(self, x: Tensor) -> Tensor:
+    def __call__(self, x: Tensor, on_hidden: Callable[[Tensor], None] | None = None) -> Tensor:
         with torch.autocast(x.device.type, torch.bfloat16, enabled=_gains_from_bfloat16(x)):
             for depth, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-                x = torch.baddbmm(bias, x.relu_() if depth else x, weight)
+                if depth:
+                    x = x.relu_()
+                    if on_hidden:
+                        on_hidden(x)
+                x = torch.baddbmm(bias, x, weight)
         return x.float()
 
+    @property
+    def parameters(self) -> list[Tensor]:
+        return [*self.weights, *self.biases]
+
+    def map(self, change: Callable[[Tensor], Tensor]) -> "Layers":
+        return Layers([*map(change, self.weights)], [*map(change, self.biases)])
+
     def copy(self, device: torch.device) -> "Layers":
-        weights, biases = (
-            [p.detach().to(device, copy=True).requires_grad_() for p in parameters]
-            for parameters in (self.weights, self.biases)
-        )
+        return self.map(lambda p: p.detach().to(device, copy=True).requires_grad_())
+
+    def keep(self, units: list[Tensor]) -> "Layers":
+        """The network with only these units, (V, count) for each hidden layer."""
+        weights, biases = [*self.weights], [*self.biases]
+        for depth, kept in enumerate(units):
+            weights[depth] = weights[depth].take_along_dim(kept[:, None], dim=2)
+            biases[depth] = biases[depth].take_along_dim(kept[:, None], dim=2)
+            weights[depth + 1] = weights[depth + 1].take_along_dim(kept[..., None], dim=1)
         return Layers(weights, biases)
 
 
@@ -92,42 +107,29 @@ def reconstruction_loss(x: Tensor, rebuilt: Tensor, present: Tensor, own_columns
 @torch.no_grad()
 def encode(encoder: Layers, x: Tensor, present: Tensor) -> Tensor:
     """Latent codes (V, n, d) of all samples, zero where a view is missing."""
-    parts = []
-    for batch in torch.arange(x.shape[1], device=x.device).split(512):
-        packing = Packing.of(present[:, batch])
-        parts.append(packing.unpack(encoder(packing.pack(x, batch))))
+    parts = [packing.unpack(encoder(rows)) for packing, rows in _packed_batches(x, present)]
     return torch.cat(parts, dim=1)
 
 
-class Adam:
-    """torch's fused Adam step, without the second that ``torch.optim.Adam`` spends on imports."""
+@torch.no_grad()
+def live_units(encoder: Layers, decoder: Layers, x: Tensor, present: Tensor) -> list[list[Tensor]]:
+    """For :meth:`Layers.keep` of both networks: the hidden units that some sample switches on.
 
-    def __init__(self, *networks: Layers) -> None:
-        self.parameters = [p for layers in networks for p in (*layers.weights, *layers.biases)]
-        self.means = [torch.zeros_like(p) for p in self.parameters]
-        self.squares = [torch.zeros_like(p) for p in self.parameters]
-        self.steps = [p.new_zeros(()) for p in self.parameters]
+    The others add nothing to any output and get no gradient. In wide layers they are about half.
+    """
+    peaks: list[Tensor] = []
+    for _, rows in _packed_batches(x, present):
+        for layers in (encoder, decoder):
+            rows = layers(rows, on_hidden=lambda hidden: peaks.append(hidden.amax(dim=1)))
+    depth = len(encoder.weights) - 1
+    units = []
+    for layer in range(2 * depth):
+        live = torch.stack(peaks[layer :: 2 * depth]).amax(dim=0) > 0
+        units.append(Packing.of(live).rows)
+    return [units[:depth], units[depth:]]
 
-    def is_finite(self) -> bool:
-        """False once a gradient has overflowed, which would silently stop all learning."""
-        return all(square.max().isfinite() for square in self.squares)
 
-    def step(self, loss: Tensor, learning_rate: float) -> None:
-        gradients = [g.contiguous() for g in torch.autograd.grad(loss, self.parameters)]
-        with torch.no_grad():
-            adam(
-                self.parameters,
-                gradients,
-                self.means,
-                self.squares,
-                [],
-                self.steps,
-                fused=True,
-                amsgrad=False,
-                beta1=0.9,
-                beta2=0.999,
-                lr=learning_rate,
-                weight_decay=0,
-                eps=1e-8,
-                maximize=False,
-            )
+def _packed_batches(x: Tensor, present: Tensor) -> Iterator[tuple[Packing, Tensor]]:
+    for batch in torch.arange(x.shape[1], device=x.device).split(512):
+        packing = Packing.of(present[:, batch])
+        yield packing, packing.pack(x, batch)

@@ -8,9 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mvcore.cpspan.autoencoders import Adam, Layers, Packing, encode, reconstruction_loss
+from mvcore.cancel import check_cancelled
+from mvcore.cpspan.autoencoders import Layers, Packing, encode, live_units, reconstruction_loss
 from mvcore.cpspan.embedder import Embedder, LatentMap, half_whitening, whitener
 from mvcore.cpspan.frames import Losses
+from mvcore.cpspan.optimiser import Adam
 from mvcore.cpspan.prototypes import Prototypes, find_prototypes, prototype_term
 from mvcore.cpspan.sample_alignment import SAMPLE_LOSSES
 from mvcore.cpspan.settings import Settings
@@ -22,6 +24,7 @@ from mvcore.partition import best_partition
 from mvcore.preprocess import Preprocessor
 
 _ROWS_FOR_REPORTED_LOSSES = 256
+_EPOCHS_BETWEEN_PRUNINGS = 15
 
 
 @dataclass(frozen=True)
@@ -107,11 +110,15 @@ class Training:
             shuffled = torch.as_tensor(self.rng.permutation(n_samples), device=self.x.device)
             health = self.x.new_zeros(())
             for batch in shuffled.tensor_split(-(-n_samples // batch_size)):
+                check_cancelled()
                 terms = self._loss_terms(batch, bool(alpha), prototypes)
                 loss = terms[0] + alpha * terms[1] + beta * terms[2]
                 optimiser.step(loss, warmth * learning_rate)
                 health += loss.detach()
             self.epoch += 1
+            if self.epoch % _EPOCHS_BETWEEN_PRUNINGS == 0:
+                units = live_units(self.encoder, self.decoder, self.x, self.present)
+                self.encoder, self.decoder = optimiser.keep(units)
             self._snapshot = None
             if prototypes:
                 own = prototypes.members

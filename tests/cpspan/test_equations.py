@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mvcore.cpspan import matching
-from mvcore.cpspan.autoencoders import Adam, Layers, encode, reconstruction_loss
+from mvcore.cpspan.autoencoders import Layers, encode, live_units, reconstruction_loss
 from mvcore.cpspan.imputation import impute
+from mvcore.cpspan.optimiser import Adam
 from mvcore.cpspan.prototypes import (
     find_prototypes,
     full_data_prototypes,
@@ -62,6 +63,26 @@ def test_the_optimiser_equals_torchs_adam():
         theirs(torch.ones(1, 4, 3)).square().sum().backward()
         reference.step()
     assert torch.allclose(ours.weights[0], theirs.weights[0], atol=1e-6)
+
+
+def test_dropping_silent_units_changes_no_output_and_training_goes_on():
+    rng = np.random.default_rng(0)
+    x = tensor(rng.random((2, 12, 3)))
+    networks = [Layers.random([n] * 2, rng).copy(CPU) for n in ([3, 30, 40, 2], [2, 40, 30, 3])]
+    optimiser = Adam(*networks)
+
+    def error(encoder, decoder):
+        return (decoder(encoder(x)) - x).square().mean()
+
+    optimiser.step(error(*networks), 1e-3)
+    size = sum(p.numel() for p in optimiser.parameters)
+    smaller = optimiser.keep(live_units(*networks, x, everywhere(x)))
+    assert sum(p.numel() for p in optimiser.parameters) < 0.7 * size
+    with torch.no_grad():
+        assert torch.allclose(error(*smaller), error(*networks))
+    for _ in range(5):
+        optimiser.step(error(*smaller), 1e-3)
+    assert error(*smaller) < 0.99 * error(*networks)
 
 
 def test_eq_2_and_8_find_each_views_means_and_match_them():

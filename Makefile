@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test test-install lint
 
 run: .venv/installed
 	$(BIN)/streamlit run app.py
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+# Installs the built package into clean environments, which takes a few minutes.
+test-install: .venv/installed-dev
+	$(BIN)/pytest tests/install/test_install.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

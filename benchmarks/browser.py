@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,8 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 PATIENCE_MS = 90_000
+
+_STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", "app.py")
 
 _QUIET = (
     "--disable-background-networking",
@@ -59,15 +61,17 @@ class Server:
 
 
 @contextmanager
-def serve() -> Iterator[Server]:
-    """Run ``streamlit run app.py`` with the project's own settings, on a free port."""
+def serve(command: Sequence[str] = _STREAMLIT_RUN, cwd: Path = ROOT) -> Iterator[Server]:
+    """Start the app with the project's own settings, on a free port."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"]
     with TemporaryDirectory() as folder, (log := Path(folder, "server.log")).open("w") as output:
         process = subprocess.Popen(
-            [*command, f"--server.port={port}"], cwd=ROOT, stdout=output, stderr=output
+            [*command, "--server.headless=true", f"--server.port={port}"],
+            cwd=cwd,
+            stdout=output,
+            stderr=output,
         )
         try:
             deadline = time.monotonic() + PATIENCE_MS / 1000

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from mvcore.data import MultiViewData, View
 from mvcore.errors import InputError, name_some
+from mvcore.tables.roles import repeated
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class Schema:
                     f"the new samples have {view.shape[1]:,}."
                 )
             return view
+        if twice := repeated(names) + repeated(wanted):
+            raise InputError(
+                f"View {self.view_names[v]!r} has other columns than in the fit, and the repeated "
+                f"name {name_some(twice)} leaves open which is which."
+            )
         place = {name: column for column, name in enumerate(names)}
         # A category that no new sample has is a column of zeros, if its variable is there at all.
         variables = {name.partition("=")[0] for name in names if "=" in name}

@@ -121,6 +121,9 @@ def test_predict_matches_columns_and_categories_by_name():
     assert fitted.transform(new) == pytest.approx(fitted.embedding_[:2], abs=1e-4)
     with pytest.raises(InputError, match="lacks the column 'x3'"):
         fitted.predict([left, right.drop(columns="x3")])
+    names = [["x0"] * 6, [f"x{j}" for j in range(9)]]
+    with pytest.raises(InputError, match="repeated name 'x0'"):
+        fitted.predict(MultiViewData(FULL.views[:2], feature_names=names))
 
 
 def test_samples_beyond_max_samples_and_duplicates_are_assigned():

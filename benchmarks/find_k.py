@@ -11,19 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.datasets import BenchmarkSet, read_sets
+from benchmarks.timing import print_table
 from mvcore import BanditClustering, MultiViewData, hide_views
 from mvcore.metrics import label_scores
 from mvcore.samples import make_mixture
 
 # Dai et al. (2024), Tables 1-4.
 PUBLISHED_NMI = {"handwritten": 0.944, "bbcsport_116": 0.877, "msrc_v1": 0.798, "orl": 0.904}
-
-
-def table(header: str, rows: Iterable[Iterable[object]]) -> None:
-    print(f"| {header} |\n|{'---|' * (header.count('|') + 1)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
-    print()
 
 
 def is_near(k: int, true_k: int) -> bool:
@@ -114,9 +108,19 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10)
     arguments = parser.parse_args()
     sets = read_sets(arguments.folder)
-    table(
-        "Set | True k | Found k | Within 1 or 10% | Seeds that agree | NMI | Published NMI | ACC "
-        "| k with no range given | k with half incomplete",
+    print_table(
+        [
+            "Set",
+            "True k",
+            "Found k",
+            "Within 1 or 10%",
+            "Seeds that agree",
+            "NMI",
+            "Published NMI",
+            "ACC",
+            "k with no range given",
+            "k with half incomplete",
+        ],
         (set_row(one, arguments.seeds) for one in sets),
     )
     digits = next(one.data for one in sets if one.name == "handwritten")
@@ -132,8 +136,8 @@ def main() -> None:
         ),
         "Structureless noise": noise(),
     }
-    table(
-        'Family (no range given) | Sets | Exact | Within 1 or 10% | "No k stands out"',
+    print_table(
+        ["Family (no range given)", "Sets", "Exact", "Within 1 or 10%", '"No k stands out"'],
         (family_row(name, family) for name, family in families.items()),
     )
 

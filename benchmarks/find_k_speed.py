@@ -4,10 +4,8 @@ python -m benchmarks.find_k_speed [--largest 280000]
 """
 
 import argparse
-import time
 import tracemalloc
 from collections import deque
-from collections.abc import Callable
 from statistics import median
 
 import numpy as np
@@ -15,7 +13,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.find_k import scores, table
+from benchmarks.find_k import scores
+from benchmarks.timing import print_table, timed
 from mvcore import BanditClustering, MultiViewData, hide_views, load_sample
 from mvcore.samples import make_mixture
 
@@ -31,12 +30,6 @@ def silhouette_k(data: MultiViewData) -> int:
     )
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def race_row(name: str, data: MultiViewData) -> list[object]:
     model = BanditClustering(k_max=20, random_state=0)
     entrants = (
@@ -45,14 +38,14 @@ def race_row(name: str, data: MultiViewData) -> list[object]:
         lambda: silhouette_k(data),
     )
     # Taking turns spreads any drift in the machine's speed over all three.
-    rounds = [[seconds(work) for work in entrants] for _ in range(5)]
+    rounds = [[timed(work)[1] for work in entrants] for _ in range(5)]
     ours, recorded, peer = map(median, zip(*rounds, strict=True))
     return [name, f"{ours:.2f}", f"{recorded:.2f}", f"{peer:.2f}", f"{ours / peer:.2f}"]
 
 
 def scale_row(data: MultiViewData) -> list[object]:
     model = BanditClustering(random_state=0)
-    took = seconds(lambda: model.fit(data))
+    took = timed(model.fit, data)[1]
     tracemalloc.start()
     model.fit(data)
     peak = tracemalloc.get_traced_memory()[1]
@@ -73,15 +66,21 @@ def main() -> None:
     largest = parser.parse_args().largest
     digits = load_sample("handwritten")
     versions = {"Complete": digits, "Half incomplete": hide_views(digits, 0.5, random_state=0)}
-    table(
-        "HandWritten, k in 2..20 | Bandit, s | With frames, s | k-means + silhouette, s | Ratio",
+    print_table(
+        [
+            "HandWritten, k in 2..20",
+            "Bandit, s",
+            "With frames, s",
+            "k-means + silhouette, s",
+            "Ratio",
+        ],
         (race_row(name, data) for name, data in versions.items()),
     )
     data = make_mixture(largest, 10, EMNIST_WIDTHS, separation=8, random_state=0)
     data = hide_views(data, 0.5, random_state=0)
     sizes = sorted({largest // 100, min(10_000, largest), largest // 10, largest})
-    table(
-        "Samples (10 clusters, rate 0.5) | k | ACC | Seconds | Input, MB | NumPy's peak, MB",
+    print_table(
+        ["Samples (10 clusters, rate 0.5)", "k", "ACC", "Seconds", "Input, MB", "NumPy's peak, MB"],
         (scale_row(data.subset(slice(size))) for size in sizes),
     )
 

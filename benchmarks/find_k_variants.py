@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.datasets import BenchmarkSet, read_sets
-from benchmarks.find_k import scores, table
+from benchmarks.find_k import scores
+from benchmarks.timing import print_table
 from mvcore import BanditClustering
 
 PAPER = {"reward": "connectivity", "replica": "fusion"}
@@ -54,15 +55,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     sets = read_sets(parser.parse_args().folder)
-    print("k, and in brackets the iterations spent.\n")
-    table(
-        "Set | True k | Epsilon-greedy | UCB | Every replica converged | Connectivity reward "
-        "| Fusion replica | Silhouette | Elbow | Eigengap",
+    print("k, and in brackets the iterations spent.")
+    print_table(
+        [
+            "Set",
+            "True k",
+            "Epsilon-greedy",
+            "UCB",
+            "Every replica converged",
+            "Connectivity reward",
+            "Fusion replica",
+            "Silhouette",
+            "Elbow",
+            "Eigengap",
+        ],
         map(variants_row, sets),
     )
-    print("HandWritten with the paper's replica and the connectivity reward: k (NMI).\n")
-    table(
-        f"Alpha | Neighbours | {' | '.join(f'gamma {gamma:g}' for gamma in GAMMAS)} | Defaults",
+    print("\nHandWritten with the paper's replica and the connectivity reward: k (NMI).")
+    print_table(
+        ["Alpha", "Neighbours", *(f"gamma {gamma:g}" for gamma in GAMMAS), "k with the defaults"],
         sensitivity_rows(next(one for one in sets if one.name == "handwritten")),
     )
 

@@ -62,7 +62,7 @@ class BanditClustering(ClusterMixin, BaseEstimator):
         epsilon: float = 0.1,
         initial_value: float = 1.0,
         reward: str = "contrast",
-        alpha: float = 5.0,
+        alpha: float = 10.0,
         replica: Any = "spectral",
         gamma: float = 0.05,
         n_neighbors: int = 10,

@@ -9,7 +9,7 @@ POLICIES = ("epsilon_greedy", "ucb")
 
 # A replica's reward drifts while it converges, so recent pulls count for more than old ones.
 STEP_SIZE = 0.7
-UCB_WIDTH = 0.1
+UCB_WIDTH = 0.04
 
 
 class Arms:

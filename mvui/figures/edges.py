@@ -4,7 +4,10 @@ Plotly makes an SVG element of every marker and line segment, which is too slow 
 edges of one colour are one path, and in a film so are the samples of one cluster.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -39,6 +42,17 @@ class Network:
     def grid(self) -> np.ndarray:
         return np.rint((self.positions + 1) * _SIDE / 2).astype(np.int16)
 
+    @cached_property
+    def dots(self) -> list[str]:
+        """A very short stroke for each sample, as a piece of an SVG path."""
+        return [f"M{x - 1},{y}H{x + 1}" for x, y in self.grid.tolist()]
+
+    @cached_property
+    def strokes(self) -> list[str]:
+        """A line for each edge, as a piece of an SVG path."""
+        ends = np.hstack([self.grid[self.edges.heads], self.grid[self.edges.tails]])
+        return ["M{},{}L{},{}".format(*edge) for edge in ends.tolist()]
+
     @property
     def dot_size(self) -> int:
         return 5 if len(self.positions) > 500 else 8
@@ -47,7 +61,7 @@ class Network:
 def edges_figure(network: Network | None) -> go.Figure:
     """The consensus edges in grey, once known, for :func:`partition_patch` to draw on."""
     axis = {**HIDDEN_AXIS, "range": [-20, _SIDE + 20]}
-    grey = {"visible": False} if network is None else _lines(network, network.edges, MUTED, 0.5)
+    grey = {"visible": False} if network is None else _lines(network.strokes, MUTED, 0.7)
     return new_figure(xaxis=axis, yaxis=axis, shapes=[grey], showlegend=False)
 
 
@@ -65,15 +79,17 @@ def network_figure(network: Network, labels: np.ndarray | None = None) -> go.Fig
 
 
 def partition_patch(network: Network, labels: np.ndarray) -> dict[str, Any]:
-    """One frame of a film over :func:`edges_figure`. Each sample is a very short, thick stroke."""
-    numbers, grid = _color_numbers(network, labels), network.grid
+    """One frame of a film over :func:`edges_figure`."""
+    clusters: dict[int, list[str]] = defaultdict(list)
+    for number, dot in zip(_color_numbers(network, labels).tolist(), network.dots, strict=True):
+        clusters[number].append(dot)
     shapes = [_cut(network, labels)] + [
         {
             "type": "path",
-            "path": "".join(f"M{x - 1},{y}H{x + 1}" for x, y in grid[numbers == number].tolist()),
-            "line": {"color": color(number), "width": network.dot_size},
+            "path": "".join(dots),
+            "line": {"color": color(n), "width": network.dot_size},
         }
-        for number in range(numbers.max() + 1)
+        for n, dots in clusters.items()
     ]
     layout = {f"shapes.{i}": shape for i, shape in enumerate(shapes, start=1)}
     return {"layout": {**layout, "title.text": _title(network, labels)}}
@@ -85,17 +101,17 @@ def _title(network: Network, labels: np.ndarray) -> str:
 
 
 def _cut(network: Network, labels: np.ndarray) -> dict[str, Any]:
-    return _lines(network, network.edges.select(network.edges.crossing(labels)), ALERT, 1)
+    crossing = network.edges.crossing(labels).tolist()
+    return _lines(list(compress(network.strokes, crossing)), ALERT, 1)
 
 
-def _lines(network: Network, edges: Edges, color: str, width: float) -> dict[str, Any]:
-    grid = network.grid
-    ends = np.hstack([grid[edges.heads], grid[edges.tails]]).tolist()
+def _lines(strokes: list[str], color: str, width: float) -> dict[str, Any]:
     return {
         "type": "path",
-        "path": "".join("M{},{}L{},{}".format(*edge) for edge in ends) or "M0,0",
+        "path": "".join(strokes) or "M0,0",
         "line": {"color": color, "width": width},
-        "opacity": 0.65,
+        # The more edges, the fainter, or they would hide the samples.
+        "opacity": float(np.clip(250 / max(len(strokes), 1), 0.4, 0.9)),
         "layer": "below",
     }
 

@@ -90,11 +90,11 @@ def test_epsilon_is_the_share_of_random_pulls():
 def test_ucb_tries_every_arm_then_doubts_only_unfinished_ones():
     arms, policy = Arms(range(2, 5), 1.0), UpperConfidenceBound()
     arms.record(0, 0.50, converged=True)
-    arms.record(1, 0.45, converged=False)
+    arms.record(1, 0.48, converged=False)
     assert policy.choose(arms) == (2, True)
     arms.record(2, 0.1, converged=False)
     assert policy.choose(arms) == (1, True)
-    arms.record(1, 0.45, converged=True)
+    arms.record(1, 0.48, converged=True)
     assert policy.choose(arms) == (0, False)
 
 

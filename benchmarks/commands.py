@@ -10,11 +10,13 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from benchmarks.timing import print_table
 from mvcore import hide_views
 from mvcore.samples import make_mixture
 
@@ -63,10 +65,8 @@ def seconds(line: str, folder: Path, environment: dict[str, str]) -> float:
     return elapsed
 
 
-def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+def measure() -> Iterator[tuple[str, str, str]]:
     environment = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "1"}
-    print("| Command | Cold (s) | Warm (s) |\n|---|---|---|")
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_tables(folder)
@@ -74,7 +74,12 @@ def main() -> None:
             empty_cache = {"PYTHONPYCACHEPREFIX": str(folder / f"bytecode_{i}")}
             cold = seconds(line, folder, environment | empty_cache)
             warm = min(seconds(line, folder, environment) for _ in range(2))
-            print(f"| {name} | {cold:.2f} | {warm:.2f} |", flush=True)
+            yield name, f"{cold:.2f}", f"{warm:.2f}"
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    print_table(("Command", "Cold (s)", "Warm (s)"), measure())
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import browser
+from benchmarks.timing import print_table
 
 Times = tuple[float, float, float]
 
@@ -65,16 +66,20 @@ def on_the_page() -> Times:
     with browser.serve() as server, browser.chromium() as chromium:
         app = browser.App(server, chromium)
         marks = []
-        for _ in range(2):
-            page = app.open("What_if")
-            button = page.get_by_role("button", name="Alpha × beta")
+        page = app.open("What_if")
+        button = page.get_by_role("button", name="Alpha × beta")
+        for again in (False, True):
+            if again:
+                page.get_by_role("button", name="Donor rank").click()
+                page.get_by_text("Click a point").wait_for()
+                page.get_by_role("button", name="Add a seed").wait_for()
             button.hover()
             page.wait_for_timeout(1000)
             start = time.perf_counter()
             button.click()
             for n_cells in (1, 25):
                 page.wait_for_function(
-                    """n => document.querySelector('.mv-chart')?.data?.[0].z.flat()
+                    """n => document.querySelector('.mv-chart')?.data?.[0].z?.flat()
                         .filter(Number.isFinite).length >= n""",
                     arg=n_cells,
                     polling=50,
@@ -86,15 +91,16 @@ def on_the_page() -> Times:
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    print("| Interface | First cell (s) | All 25 (s) | The same again (s) |\n|---|---|---|---|")
     routes = {
         "What if page": on_the_page,
         "Python": lambda: in_new_python(None),
         "Python, `jobs=1`": lambda: in_new_python(1),
         "`mvcore sweep`": on_the_command_line,
     }
-    for name, measure in routes.items():
-        print(f"| {name} | " + " | ".join(f"{x:.2f}" for x in measure()) + " |", flush=True)
+    print_table(
+        ("Interface", "First cell (s)", "All 25 (s)", "The same again (s)"),
+        ([name, *(f"{x:.2f}" for x in measure())] for name, measure in routes.items()),
+    )
 
 
 if __name__ == "__main__":

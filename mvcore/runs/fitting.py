@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-import mvcore
 from mvcore import metrics, samples
 from mvcore.cpspan.frames import Frame
 from mvcore.data import MultiViewData, as_data, label_codes
@@ -82,7 +81,9 @@ def find_k(spec: RunSpec, shown: MultiViewData, checkpoints: Checkpoints | None 
     found = {} if checkpoints is None else checkpoints
     key = f"k/{shown.fingerprint}/{spec.seed}"
     if (k := found.get(key)) is None:
-        k = found[key] = int(mvcore.BanditClustering(random_state=spec.seed).fit(shown).n_clusters_)
+        from mvcore.bandit import BanditClustering
+
+        k = found[key] = int(BanditClustering(random_state=spec.seed).fit(shown).n_clusters_)
     return k
 
 
@@ -93,7 +94,9 @@ def model_settings(spec: RunSpec) -> dict[str, Any]:
 
 
 def build_model(spec: RunSpec, k: int) -> "CPSPAN":
-    make = mvcore.CPSPAN.paper if spec.recipe == "paper" else mvcore.CPSPAN
+    from mvcore.cpspan import CPSPAN
+
+    make = CPSPAN.paper if spec.recipe == "paper" else CPSPAN
     return make(n_clusters=k, random_state=spec.seed, **model_settings(spec))
 
 

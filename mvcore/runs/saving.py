@@ -14,7 +14,6 @@ import pandas as pd
 from numpy.lib import format as npy
 from scipy import sparse
 
-import mvcore
 from mvcore.cpspan.frames import Frame, Losses
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError
@@ -152,6 +151,8 @@ def _read_array(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> np.ndarray:
 
 
 def _rebuild(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> Run:
+    from mvcore.cpspan import CPSPAN
+
     samples = Samples(
         sample_ids=np.array(_texts(document["sample_ids"]), dtype=object),
         labels=None if document["labels"] is None else _labels(document["labels"]),
@@ -176,7 +177,7 @@ def _rebuild(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> Run:
         )
         for i, step in enumerate(document["steps"])
     )
-    model = mvcore.CPSPAN.from_arrays(
+    model = CPSPAN.from_arrays(
         document["parameters"],
         {k.removeprefix("model/"): v for k, v in arrays.items() if k.startswith("model/")},
     )

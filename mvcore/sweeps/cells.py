@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import mvcore
 from mvcore.baselines import BASELINES, baseline_partitions
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError, check_integer
@@ -97,7 +96,7 @@ def cell_key(cell: Cell, data_key: str) -> str:
 @cache
 def code_key() -> str:
     """A digest of mvcore's source, so that results of two releases are never mixed in a table."""
-    home = Path(mvcore.__file__).parent
+    home = Path(__file__).parent.parent
     sources = sorted(p.relative_to(home).as_posix() for p in home.rglob("*.py"))
     texts = [(home / name).read_text("utf-8") for name in sources if not name.startswith("_app/")]
     return hashlib.sha256("".join(texts).encode()).hexdigest()

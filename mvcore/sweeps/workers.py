@@ -6,11 +6,14 @@ import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
+from mvcore.cancel import Cancelled, cancelled_when
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError
 from mvcore.sweeps.cells import code_key
@@ -54,11 +57,14 @@ class Processes(Workers):
     def __init__(self, data: MultiViewData, jobs: int) -> None:
         super().__init__(data)
         self.jobs = jobs
+        # The pool is shared, so a stopped sweep cannot kill it. Its tasks watch this folder.
+        self._wanted = TemporaryDirectory(prefix="mvcore-sweep-")
 
     def slots(self) -> int:
         return self.jobs
 
     def submit(self, task: Task) -> Future:
+        task = partial(_while_wanted, Path(self._wanted.name), task)
         with self._lock:
             try:
                 return self._pools[self.jobs].submit(task, self.data)
@@ -74,6 +80,17 @@ class Processes(Workers):
                 )
                 self._pools[self.jobs] = pool
                 return pool.submit(task, self.data)
+
+    def close(self) -> None:
+        self._wanted.cleanup()
+
+
+def _while_wanted(sign: Path, task: Task, data: MultiViewData) -> Any:
+    try:
+        with cancelled_when(lambda: not sign.exists()):
+            return task(data)
+    except Cancelled:
+        raise InputError("The run was stopped.") from None
 
 
 def _end_with(parent: int) -> None:

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -8,11 +9,19 @@ import pytest
 
 import mvcore
 from mvcore import InputError
+from mvcore.runs import fit_run
 from mvcore.spec import RunSpec
 from mvcore.sweeps import as_table, engine, iter_sweep, workers
 from mvcore.sweeps.cells import grid
 
 ROOT = str(Path(mvcore.__file__).parent.parent)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_workers_left():
+    yield
+    while workers.Processes._pools:
+        workers.Processes._pools.popitem()[1].shutdown(kill_workers=True)
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +60,15 @@ def test_a_long_sweep_moves_to_processes_and_survives_their_death(
 
     pd.testing.assert_frame_equal(run(cells, data, kill_one), expected)
     assert killed and not killed[0].is_alive()
-    workers.Processes._pools.pop(2).shutdown(kill_workers=True)
+
+
+def test_stopping_frees_the_processes_in_the_middle_of_a_run(data):
+    processes = workers.Processes(data, 2)
+    endless = RunSpec(k=3, recipe="paper", pretrain_epochs=1000, align_epochs=1000)
+    future = processes.submit(partial(fit_run, endless))
+    processes.close()
+    with pytest.raises(InputError, match="stopped"):
+        future.result(timeout=60)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Only there can a worker tell.")

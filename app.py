@@ -11,4 +11,4 @@ from mvui.train import layout  # noqa: E402
 page.start("Train")
 layout.main_area(controls.data_sidebar())
 layout.model_sidebar()
-warmup.training()
+warmup.training_soon()

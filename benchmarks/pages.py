@@ -120,15 +120,8 @@ def what_if(app: App) -> None:
 
 
 def lessons(app: App) -> None:
-    page = arrive(app, "Lessons: first picture", "Lessons", ".mv-chart .point")
-    chart = page.locator(".mv-chart").first
-    draws = chart.get_attribute("data-draws")
-    slider = page.get_by_test_id("stMain").get_by_role("slider").first
-    timed(
-        "Lessons: answer to the control",
-        lambda: slider.press("ArrowLeft"),
-        appears(page, f".mv-chart:not([data-draws='{draws}'])"),
-    )
+    """benchmarks.lessons times each lesson's control."""
+    arrive(app, "Lessons: first picture", "Lessons", ".mv-chart .point")
 
 
 def large_upload(app: App) -> None:

@@ -27,7 +27,7 @@ def record(app: App) -> tuple[Image.Image, Image.Image, list[tuple[float, str]]]
     opening = Image.open(io.BytesIO(page.screenshot()))
     app.press(page, "Train")
     app.play_to_end(page)
-    page.mouse.move(0, 0)
+    page.mouse.move(900, 2)
     page.wait_for_timeout(1000)
     ending = Image.open(io.BytesIO(page.screenshot()))
 

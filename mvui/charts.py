@@ -37,9 +37,7 @@ def chart(
     data = {
         "key": key,
         "figure": bridge.pack(figure.to_plotly_json()),
-        "height": f"clamp({height}px, 100vh - {720 - height}px, {2 * height}px)"
-        if grow
-        else f"{height}px",
+        "height": f"clamp({height}px, 100vh - {720 - height}px, 42vw)" if grow else f"{height}px",
         "clicks": clicks,
         "link": link,
         "reel": reel and {"key": reel.key, "id": reel.id},

@@ -19,6 +19,12 @@ def training() -> Future[object]:
     return _once(_train_a_little, daemon=False)
 
 
+def training_soon() -> None:
+    """Start after a moment, in which the server hands the page's scripts to the browser."""
+    if _train_a_little not in _started:
+        threading.Timer(1.0, training).start()
+
+
 def umap() -> Future[object]:
     # A daemon, so that Ctrl-C does not wait a minute for it.
     return _once(_compile_umap, daemon=True)

@@ -52,7 +52,13 @@ def empty_picture(title: str, waiting: str) -> go.Figure:
         "linecolor": GRID,
         "automargin": False,
     }
-    arrow_ends = {"angleref": "previous", "color": INK, "opacity": 1, "line": {"width": 0}}
+    arrow_head = {
+        "symbol": "arrow",
+        "angleref": "previous",
+        "standoff": 4,
+        "color": INK,
+        "opacity": 1,
+    }
     traces = [
         {**points, "meta": "quick", "marker": {**coded(), "size": 5.5, "opacity": 0.55}},
         {**points, "marker": {**coded(), "size": 5.5, "symbol": "circle-open", "opacity": 0.8}},
@@ -64,7 +70,7 @@ def empty_picture(title: str, waiting: str) -> go.Figure:
             "hoverinfo": "skip",
             "mode": "lines+markers",
             "line": {"color": INK, "width": 1.6},
-            "marker": arrow_ends,
+            "marker": {**arrow_head, "line": {"width": 0}},
         },
     ]
     return new_figure(
@@ -222,12 +228,7 @@ class Painter:
 def _arrows(tails: np.ndarray, heads: np.ndarray) -> dict[str, Any]:
     long = np.linalg.norm(heads - tails, axis=-1) >= _SHORTEST_ARROW
     segments = np.where(long[..., None, None], _segments(tails, heads), np.nan)
-    return {
-        **_xy(segments),
-        "marker.symbol": ["circle", "arrow", "circle"] * long.size,
-        "marker.size": np.tile([6, 12, 0], long.size),
-        "marker.standoff": np.tile([0, 5, 0], long.size),
-    }
+    return {**_xy(segments), "marker.size": np.tile([0, 13, 0], long.size)}
 
 
 def _segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ def data_picture(data: MultiViewData, height: int) -> None:
 def pattern(samples: Samples | MultiViewData) -> None:
     rows = drawn_rows(len(samples.observed), 800)
     figure = pattern_figure(rows, samples.observed, samples.labels, samples.view_names)
-    chart(figure, key="pattern", height=min(52 + 18 * len(samples.view_names), 500))
+    chart(figure, key="pattern", height=52 + 18 * min(max(len(samples.view_names), 4), 25))
 
 
 def how_many(drawn: int, total: int) -> str:

@@ -71,6 +71,19 @@ def test_training_plays_without_blanks_and_keeps_the_zoom(app):
     samples = [{trace["customdata"][i] for i in trace["selectedpoints"]} for trace in marked]
     assert samples[0] == samples[1] and len(samples[0]) == 1
 
+    # So does a lasso, for many.
+    aligned = app.chart(page, "aligned")
+    aligned.get_by_role("button", name="Lasso Select").click()
+    box = aligned.bounding_box()
+    for i, (x, y) in enumerate([(0.05, 0.2), (0.5, 0.2), (0.5, 0.95), (0.05, 0.95)]):
+        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=2)
+        if i == 0:
+            page.mouse.down()
+    page.mouse.up()
+    page.wait_for_function(
+        "document.querySelector('[data-key=shifted]').data[0].selectedpoints.length > 30"
+    )
+
 
 def test_a_shared_link_gives_the_same_labels_as_python(app):
     lecturer = app.open(**QUICK)

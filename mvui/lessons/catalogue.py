@@ -63,8 +63,8 @@ LESSONS = {
         "Beta aligns prototypes",
         "β weighs the distance between **matched prototypes** (Eq. 12). Every observed sample "
         "counts toward a prototype, so incomplete samples take part too.\n\n"
-        "In the tuned recipe, β also pulls each sample toward its group. A little β **closes the "
-        "gap**; more of it **tightens the clusters**.",
+        "In the tuned recipe, β also pulls each sample toward its group. Raising β **closes the "
+        "gap**, and a large β **tightens the clusters** as well.",
         "Are tighter clusters also more correct?",
         "Raise beta",
         weights.WEIGHTS,

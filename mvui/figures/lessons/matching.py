@@ -20,7 +20,7 @@ def links_figure(scene: Matching, matrix: np.ndarray) -> go.Figure:
     clouds, marks, notes, places = [], [], [], []
     for v, (name, lift) in enumerate(zip("AB", _LIFTS, strict=True)):
         points, seen = scene.points[v] + [0, lift], scene.seen[:, v]
-        clouds.append(dots(points[seen], scene.labels[seen], size=6, opacity=0.5))
+        clouds.append(dots(points[seen], scene.labels[seen], size=6, opacity=0.65))
         places.append(scene.prototypes[v] + [0, lift])
         marks.append(stars(places[v], scene.groups[v]))
         notes += [

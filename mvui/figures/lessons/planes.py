@@ -26,7 +26,7 @@ def shift_figure(shift: Shift, title: str) -> go.Figure:
     seen = shift.seen
     parts = {
         "hidden": crosses(shift.points[~seen]),
-        "observed": dots(shift.points[seen], shift.labels[seen], opacity=0.55),
+        "observed": dots(shift.points[seen], shift.labels[seen]),
         "prototype of all samples": stars(shift.full_prototypes, color=PAPER),
         "of the observed": stars(shift.prototypes, range(len(shift.prototypes))),
     }
@@ -47,7 +47,7 @@ def pairs_figure(alignment: Alignment, title: str) -> go.Figure:
 def prototypes_figure(alignment: Alignment, title: str) -> go.Figure:
     """A line joins each pair of matched prototypes."""
     links = lines(*alignment.prototypes, color=INK, width=3.5)
-    views = _views(alignment, opacity=0.6)
+    views = _views(alignment, opacity=0.75)
     marks = [
         stars(points, groups, **look)
         for points, groups, look in zip(

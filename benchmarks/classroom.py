@@ -16,6 +16,7 @@ from playwright.sync_api import Page
 
 from benchmarks.browser import App, chromium, serve
 from benchmarks.pages import report
+from benchmarks.timing import print_table
 from mvcore.bandit import BanditClustering
 from mvcore.runs import fit_run, full_data, shown_data
 from mvcore.spec import RunSpec
@@ -121,7 +122,7 @@ def main() -> None:
     parser.add_argument("--visitors", type=int, default=20, help="0 skips the class")
     parser.add_argument("--runs", type=int, default=200, help="0 skips the memory test")
     options = parser.parse_args()
-    print("| Measure | Result |\n|---|---|")
+    print_table(["Measure", "Result"], [])
     with serve() as server, chromium() as browser:
         app = App(server, browser)
         many_runs(app, options.runs)

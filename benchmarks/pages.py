@@ -12,6 +12,7 @@ import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks.browser import App, chromium, serve
+from benchmarks.timing import print_table
 from mvcore.samples import make_mixture
 
 _READING_SECONDS = 4
@@ -21,7 +22,7 @@ def report(what: str, value: object) -> None:
     print(f"| {what} | {value} |", flush=True)
 
 
-def timed(what: str, act: Callable[[], object], *signs: Callable[[], object]) -> None:
+def report_time(what: str, act: Callable[[], object], *signs: Callable[[], object]) -> None:
     """Report the time from just before ``act`` until each of ``signs`` has returned."""
     start = time.perf_counter()
     for step in (act, *signs):
@@ -43,7 +44,7 @@ def drawn(page: Page, key: str) -> Callable[[], object]:
 def arrive(app: App, what: str, path: str, selector: str) -> Page:
     page = app.visitor()
     url = f"{app.server.url}/{path}"
-    timed(what, lambda: page.goto(url, wait_until="commit"), appears(page, selector))
+    report_time(what, lambda: page.goto(url, wait_until="commit"), appears(page, selector))
     time.sleep(_READING_SECONDS)
     return page
 
@@ -64,7 +65,9 @@ def train(app: App, who: str) -> Page:
     page = arrive(app, f"Train, {who}: first picture", "", "[data-key=views] .point")
     app.record_paints(page, "shifted", "aligned")
     start = time.perf_counter()
-    timed(f"Train, {who}: first frame", lambda: app.press(page, "Train"), drawn(page, "shifted"))
+    report_time(
+        f"Train, {who}: first frame", lambda: app.press(page, "Train"), drawn(page, "shifted")
+    )
     appears(page, ".mv-scores b")()
     report(f"Train, {who}: scores on screen", f"{time.perf_counter() - start:.2f} s")
     app.play_to_end(page)
@@ -98,7 +101,7 @@ def replay_and_umap(app: App, page: Page) -> None:
 def find_k(app: App) -> None:
     page = arrive(app, "Find k: first picture", "Find_k", "[data-key=consensus] .point")
     app.record_paints(page, "pulled")
-    timed("Find k: first frame", lambda: app.press(page, "Find k"), drawn(page, "pulled"))
+    report_time("Find k: first frame", lambda: app.press(page, "Find k"), drawn(page, "pulled"))
     app.play_to_end(page)
     report_playback(page, "Find k")
 
@@ -106,7 +109,7 @@ def find_k(app: App) -> None:
 def what_if(app: App) -> None:
     page = arrive(app, "What if: ready", "What_if", "[class*=st-key-experiment_] button")
     start = time.perf_counter()
-    timed(
+    report_time(
         "What if, alpha x beta: first cell",
         lambda: app.press(page, "Alpha × beta"),
         lambda: page.wait_for_function(
@@ -131,28 +134,28 @@ def large_upload(app: App) -> None:
         path = Path(folder, "large.npz")
         arrays = {f"view_{v}": view for v, view in enumerate(data.views)}
         np.savez(path, allow_pickle=False, labels=np.asarray(data.labels), **arrays)
-        timed(
+        report_time(
             f"{what}: upload and read",
             lambda: page.locator("input[type=file]").set_input_files(path),
             lambda: app.press(page, "Use this data"),
         )
     app.settle(page)
     menu = page.get_by_role("link", name="Train")
-    timed(f"{what}: first picture", menu.click, drawn(page, "views"))
+    report_time(f"{what}: first picture", menu.click, drawn(page, "views"))
     app.settle(page)
-    timed(
+    report_time(
         f"{what}: answer to the missing rate",
         lambda: page.get_by_role("slider", name="Missing rate").press("PageUp"),
         appears(page, "[data-key=views] .trace:nth-child(2) .point"),
     )
     app.record_paints(page, "shifted", "aligned")
-    timed(f"{what}: first frame", lambda: app.press(page, "Train"), drawn(page, "shifted"))
+    report_time(f"{what}: first frame", lambda: app.press(page, "Train"), drawn(page, "shifted"))
     app.play_to_end(page)
     report_playback(page, what)
 
 
 def main() -> None:
-    print("| Measure | Result |\n|---|---|")
+    print_table(["Measure", "Result"], [])
     with serve() as server, chromium() as browser:
         app = App(server, browser)
         train(app, "a server's first visitor").close()

@@ -1,6 +1,8 @@
 """A visitor's background jobs, in the queue that all visitors share."""
 
+import gc
 import os
+import threading
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -75,6 +77,11 @@ def _jobs() -> dict[str, Job]:
 def _stop_all(jobs: dict[str, Job]) -> None:
     for job in list(jobs.values()):
         job.stop()
+    # Streamlit now drops sessions that have expired. They are cycles that hold runs, and Python
+    # alone would leave them for long, since it counts objects and not bytes.
+    sweeper = threading.Timer(2, gc.collect)
+    sweeper.daemon = True
+    sweeper.start()
 
 
 @st.cache_resource(scope="session", on_release=_stop_all, show_spinner=False)

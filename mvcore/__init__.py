@@ -1,5 +1,6 @@
 """Clustering of multi-view data in which some samples lack some views."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from mvcore.missing import hide_views
     from mvcore.samples import load_sample
     from mvcore.sweeps import sweep
+
+# OpenMP threads spin for milliseconds after each of a fit's many small steps. Once any other
+# program wants a core, that makes the fit five to fifty times slower. Read when torch is imported.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 # Imported on first use, so that `import mvcore` and `mvcore --help` stay quick.
 _HOMES = {

@@ -13,7 +13,7 @@ from mvcore.mixture import stack_views
 from mvcore.preprocess import Preprocessor
 
 # Unit length would flatten so few dimensions to a circle or a sphere.
-_MOST_DIMENSIONS_WITH_LENGTH = 3
+MOST_DIMENSIONS_WITH_LENGTH = 3
 
 
 def whitener(covariance: Tensor, ridge: float) -> Tensor:
@@ -38,12 +38,15 @@ class LatentMap:
         if not normalized:
             identity = torch.eye(codes.shape[2]).to(codes).repeat(len(codes), 1, 1)
             return cls(torch.zeros_like(codes[:, :1]), identity)
-        counts = present.sum(dim=1).clamp(min=1)[:, None, None]
-        offset = codes.sum(dim=1, keepdim=True) / counts
-        if codes.shape[2] > _MOST_DIMENSIONS_WITH_LENGTH:
+        # Mostly the samples that all views share. Under biased missingness each view's own mean
+        # is shifted, and centring on it would hold the views apart.
+        weights = (present * present.float().mean(dim=0) ** 4)[..., None]
+        weights = weights / weights.sum(dim=1, keepdim=True).clamp(min=1e-12)
+        offset = weights.mT @ codes
+        if codes.shape[2] > MOST_DIMENSIONS_WITH_LENGTH:
             return cls(offset, None)
-        centred = (codes - offset) * present[..., None]
-        return cls(offset, whitener(centred.mT @ centred / counts, ridge=0.001))
+        centred = codes - offset
+        return cls(offset, whitener((centred * weights).mT @ centred, ridge=0.001))
 
     def __call__(self, codes: Tensor, present: Tensor) -> Tensor:
         centred = (codes - self.offset) * present[..., None]

@@ -10,7 +10,13 @@ from torch import Tensor
 
 from mvcore.cancel import check_cancelled
 from mvcore.cpspan.autoencoders import Layers, Packing, encode, live_units, reconstruction_loss
-from mvcore.cpspan.embedder import Embedder, LatentMap, half_whitening, whitener
+from mvcore.cpspan.embedder import (
+    MOST_DIMENSIONS_WITH_LENGTH,
+    Embedder,
+    LatentMap,
+    half_whitening,
+    whitener,
+)
 from mvcore.cpspan.frames import Losses
 from mvcore.cpspan.optimiser import Adam
 from mvcore.cpspan.prototypes import Prototypes, find_prototypes, prototype_term
@@ -120,6 +126,8 @@ class Training:
                 units = live_units(self.encoder, self.decoder, self.x, self.present)
                 self.encoder, self.decoder = optimiser.keep(units)
             self._snapshot = None
+            if self.epoch == settings.pretrain_epochs and settings.normalize:
+                self._undo_mirroring()
             if prototypes:
                 own = prototypes.members
                 self.seeds = own if self.groups is None else prototypes.order[:, self.groups]
@@ -129,6 +137,20 @@ class Training:
                     "Lower alpha, beta or the learning rate."
                 )
             yield
+
+    @torch.no_grad()
+    def _undo_mirroring(self) -> None:
+        """Flip an axis of each view that mirrors the first; reconstruction is unchanged.
+
+        In two or three dimensions, gradient steps cannot turn a mirror image over without tearing.
+        """
+        if self.settings.latent_dim <= MOST_DIMENSIONS_WITH_LENGTH:
+            codes = encode(self.encoder, self.x, self.present)
+            embeddings = LatentMap.fit(codes, self.present, True)(codes, self.present)
+            mirrored = torch.linalg.det(embeddings.mT @ embeddings[0]) < 0
+            self.encoder.weights[-1][mirrored, :, 0] *= -1
+            self.encoder.biases[-1][mirrored, :, 0] *= -1
+            self.decoder.weights[0][mirrored, 0] *= -1
 
     def snapshot(self) -> Snapshot:
         """Computed once an epoch, whether a frame or the next epoch asks first."""

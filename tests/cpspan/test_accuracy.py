@@ -42,6 +42,12 @@ def test_a_view_that_says_nothing_is_muted(case):
     assert model.view_weights_[2] < 0.2
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_prototypes_meet_in_the_plane_when_views_are_hidden_by_value(seed):
+    partial = hide_views(load_sample("plane"), 0.5, mechanism="value", random_state=seed)
+    assert CPSPAN(4, latent_dim=2, random_state=seed).fit(partial).prototype_gap_ < 0.2
+
+
 def test_crescents_are_not_sliced():
     points, labels = make_moons(400, noise=0.04, random_state=0)
     assert fit(MultiViewData([points, points[:, ::-1]], labels=labels), rate=0.3)[1] > 0.97

@@ -40,7 +40,9 @@ class LatentMap:
             return cls(torch.zeros_like(codes[:, :1]), identity)
         # Mostly the samples that all views share. Under biased missingness each view's own mean
         # is shifted, and centring on it would hold the views apart.
-        weights = (present * present.float().mean(dim=0) ** 4)[..., None]
+        # The small constant keeps a handful of them from deciding alone.
+        completeness = present.float().mean(dim=0)
+        weights = (present * (completeness**4 + 4 / len(completeness)))[..., None]
         weights = weights / weights.sum(dim=1, keepdim=True).clamp(min=1e-12)
         offset = weights.mT @ codes
         if codes.shape[2] > MOST_DIMENSIONS_WITH_LENGTH:

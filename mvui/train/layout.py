@@ -30,6 +30,8 @@ def main_area(data: MultiViewData) -> None:
         film, job = session.in_view()
         if session.error():
             text.error(session.error())
+        if film and film.run and film.run.k_doubt:
+            text.warning(film.run.k_doubt)
     if film is None:
         top.html(f'<div class="mv-lead">{_INVITATION}</div>')
         with st.container(key="opening"):

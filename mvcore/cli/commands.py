@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from mvcore.cli.console import FAILED, fail, progress_bar, say, shows_progress
+from mvcore.cli.console import FAILED, fail, progress_bar, say, shows_progress, warn
 from mvcore.cli.options import flag, reader_arguments
 from mvcore.cli.outputs import check_outputs, deliver, deliver_table
 from mvcore.data import MultiViewData
@@ -109,6 +109,8 @@ def sweep(
         score = "acc" if any("acc" in o.values for o in outcomes.values()) else "silhouette"
         found = summary.estimates(points, outcomes, score)
         say(f"By {score}: {summary.verdict(EXPERIMENTS[experiment], found, score)}")
+    if message := request.describe_doubts(outcomes):
+        warn(message)
     if message := request.describe_failures(outcomes):
         raise fail(message, FAILED)
     if not delivered:
@@ -144,7 +146,7 @@ def _read(
         say(reading.summary())
     else:
         for caution in reading.cautions:
-            say(f"Warning: {caution}")
+            warn(caution)
     return reading.data
 
 

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -28,6 +29,11 @@ def say(message: str) -> None:
     typer.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", in_shell_words(message)), err=True)
 
 
+def warn(message: object, *_: object) -> None:
+    """Also stands in for ``warnings.showwarning``, which would quote a line of source."""
+    say("Warning: " + " ".join(str(message).split()))
+
+
 def in_shell_words(message: str) -> str:
     """The readers suggest Python arguments, such as ``orientation="rows"``. Name the flags."""
     for argument, switch in _SWITCHES.items():
@@ -46,7 +52,9 @@ def fail(message: str, code: int) -> typer.Exit:
 class OneLineErrors(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = warn  # type: ignore[assignment]
+                return super().invoke(ctx)
         except InputError as error:
             raise fail(str(error), REFUSED) from None
         except BrokenPipeError:

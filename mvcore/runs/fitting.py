@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+import warnings
 from collections.abc import Iterator, MutableMapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -22,31 +23,39 @@ if TYPE_CHECKING:
 Checkpoints: TypeAlias = MutableMapping[str, Any]
 
 
-def fit_run(spec: RunSpec, data: Any = None, *, checkpoints: Checkpoints | None = None) -> Run:
+def fit_run(
+    spec: RunSpec, data: Any = None, *, checkpoints: Checkpoints | None = None, warn: bool = True
+) -> Run:
     """Hide views as ``spec`` says, fit and score, without recording frames.
 
     ``data`` is the full data; it may be left out when ``spec`` names a sample.
+    With ``warn=False`` it is for the caller to report the run's ``k_doubt``.
     """
     start = time.perf_counter()
     shown = shown_data(spec, full_data(spec, data))
-    model = build_model(spec, find_k(spec, shown, checkpoints))
+    k, doubt = find_k(spec, shown, checkpoints)
+    if doubt and warn:
+        warnings.warn(doubt, stacklevel=2)
+    model = build_model(spec, k)
     model.fit(shown, checkpoints=checkpoints)
     scores = _final_scores(model, shown)
-    return Run(spec, Samples.of(shown), shown, (), model, scores, time.perf_counter() - start)
+    seconds = time.perf_counter() - start
+    return Run(spec, Samples.of(shown), shown, (), model, scores, seconds, doubt)
 
 
-def iter_run(
-    spec: RunSpec, data: Any = None, *, checkpoints: Checkpoints | None = None
-) -> Iterator[Status | Step | Run]:
+def iter_run(spec: RunSpec, data: Any = None) -> Iterator[Status | Step | Run]:
     """The same fit as ``fit_run``, yielding a Step a frame and, last of all, the Run."""
     yield Status("Finding k" if spec.k is None else "Preparing the views")
     seconds, resumed = 0.0, time.perf_counter()
     full = full_data(spec, data)
     shown = shown_data(spec, full)
-    model = build_model(spec, find_k(spec, shown, checkpoints))
+    k, doubt = find_k(spec, shown)
+    if doubt:
+        warnings.warn(doubt, stacklevel=2)
+    model = build_model(spec, k)
     onlooker = None
     steps = []
-    for frame in model.iter_fit(shown, checkpoints=checkpoints):
+    for frame in model.iter_fit(shown):
         onlooker = onlooker or _Onlooker(model, full, shown, frame.rows)
         steps.append(onlooker.watch(frame))
         # The time that the caller holds a step, paused or drawing, is not the run's.
@@ -55,7 +64,7 @@ def iter_run(
         resumed = time.perf_counter()
     scores = _final_scores(model, shown)
     seconds += time.perf_counter() - resumed
-    yield Run(spec, Samples.of(shown), shown, tuple(steps), model, scores, seconds)
+    yield Run(spec, Samples.of(shown), shown, tuple(steps), model, scores, seconds, doubt)
 
 
 def full_data(spec: RunSpec, data: Any = None) -> MultiViewData:
@@ -74,17 +83,21 @@ def shown_data(spec: RunSpec, full: MultiViewData) -> MultiViewData:
     return hide_views(full, spec.missing_rate, mechanism=spec.mechanism, random_state=spec.seed)
 
 
-def find_k(spec: RunSpec, shown: MultiViewData, checkpoints: Checkpoints | None = None) -> int:
-    """The spec's k, or the bandit's answer on the data shown."""
+def find_k(
+    spec: RunSpec, shown: MultiViewData, checkpoints: Checkpoints | None = None
+) -> tuple[int, str]:
+    """The spec's k or the bandit's, and the bandit's verdict if no k stands out (else "")."""
     if spec.k is not None:
-        return spec.k
+        return spec.k, ""
     found = {} if checkpoints is None else checkpoints
     key = f"k/{shown.fingerprint}/{spec.seed}"
-    if (k := found.get(key)) is None:
+    if (answer := found.get(key)) is None:
         from mvcore.bandit import BanditClustering
 
-        k = found[key] = int(BanditClustering(random_state=spec.seed).fit(shown).n_clusters_)
-    return k
+        search = BanditClustering(random_state=spec.seed).fit(shown)
+        doubt = "" if search.evidence_.stands_out else search.evidence_.statement
+        answer = found[key] = int(search.n_clusters_), doubt
+    return answer
 
 
 def model_settings(spec: RunSpec) -> dict[str, Any]:

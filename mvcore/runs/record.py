@@ -68,6 +68,8 @@ class Run:
     model: "CPSPAN"
     scores: dict[str, float]
     seconds: float
+    k_doubt: str = ""
+    """The bandit's verdict, if it chose k and no k stood out."""
 
     @property
     def k(self) -> int:

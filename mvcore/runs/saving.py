@@ -80,6 +80,7 @@ def _document(run: Run) -> dict[str, Any]:
         "parameters": run.model.get_params(),
         "scores": run.scores,
         "seconds": run.seconds,
+        "k_doubt": run.k_doubt,
         "fingerprint": samples.fingerprint,
         "view_names": samples.view_names,
         "widths": samples.widths,
@@ -182,9 +183,8 @@ def _rebuild(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> Run:
         {k.removeprefix("model/"): v for k, v in arrays.items() if k.startswith("model/")},
     )
     spec = RunSpec().replace(**document["spec"])
-    return Run(
-        spec, samples, None, steps, model, _numbers(document["scores"]), float(document["seconds"])
-    )
+    scores, seconds = _numbers(document["scores"]), float(document["seconds"])
+    return Run(spec, samples, None, steps, model, scores, seconds, str(document.get("k_doubt", "")))
 
 
 def _texts(values: list[Any]) -> list[str]:

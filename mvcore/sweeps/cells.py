@@ -30,7 +30,7 @@ COLUMNS = (
     *LABEL_SCORES,
     *("silhouette", "davies_bouldin", "calinski_harabasz", "prototype_gap", "method"),
     *(name for name in SETTINGS if name not in (*_LEADING, "sample")),
-    *("incomplete_samples", "missing_pairs", "seconds", "error"),
+    *("incomplete_samples", "missing_pairs", "k_stands_out", "seconds", "error"),
 )
 
 
@@ -109,16 +109,17 @@ def compute(
     start = time.perf_counter()
     try:
         if cell.method == MODEL:
-            run = fit_run(cell.spec, data, checkpoints=checkpoints)
-            k, scores, observed = run.k, run.scores, run.samples.observed
+            run = fit_run(cell.spec, data, checkpoints=checkpoints, warn=False)
+            k, doubt, scores, observed = run.k, run.k_doubt, run.scores, run.samples.observed
         else:
-            k, scores, observed = _baseline(cell, data, checkpoints)
+            k, doubt, scores, observed = _baseline(cell, data, checkpoints)
         outcome = Outcome(
             {
                 **scores,
                 "k": k,
                 "incomplete_samples": float((~observed.all(axis=1)).mean()),
                 "missing_pairs": float((~observed).mean()),
+                **({"k_stands_out": float(not doubt)} if cell.spec.k is None else {}),
                 "seconds": round(time.perf_counter() - start, 3),
             }
         )
@@ -134,13 +135,13 @@ def failure(error: BaseException) -> Outcome:
 
 def _baseline(
     cell: Cell, data: MultiViewData, checkpoints: dict[str, Any]
-) -> tuple[int, dict[str, float], np.ndarray]:
+) -> tuple[int, str, dict[str, float], np.ndarray]:
     assert data.labels is not None
     shown = shown_data(cell.spec, data)
-    k = find_k(cell.spec, shown, checkpoints)
+    k, doubt = find_k(cell.spec, shown, checkpoints)
     partitions = baseline_partitions(cell.method, shown, k, cell.spec.seed)
     scores = [label_scores(data.labels, clusters) for clusters in partitions]
-    return k, max(scores, key=lambda score: score["acc"]), shown.observed
+    return k, doubt, max(scores, key=lambda score: score["acc"]), shown.observed
 
 
 def as_table(cells: Iterable[Cell], outcomes: Mapping[Cell, Outcome]) -> pd.DataFrame:
@@ -152,4 +153,6 @@ def as_table(cells: Iterable[Cell], outcomes: Mapping[Cell, Outcome]) -> pd.Data
     ]
     # An integer setting may be blank, and would then be written as 5.0.
     whole = {name: "Int64" for name, s in SETTINGS.items() if s.kind is int and s.default is None}
-    return pd.DataFrame(rows, columns=COLUMNS).astype({**whole, "alpha": float, "beta": float})
+    return pd.DataFrame(rows, columns=COLUMNS).astype(
+        {**whole, "k_stands_out": "Int64", "alpha": float, "beta": float}
+    )

@@ -46,6 +46,8 @@ def sweep(
         if all(outcome.error for outcome in outcomes.values()):
             raise InputError(message)
         warnings.warn(message, stacklevel=2)
+    if message := describe_doubts(outcomes):
+        warnings.warn(message, stacklevel=2)
     return as_table(cells, outcomes)
 
 
@@ -96,6 +98,16 @@ def require_gaps(experiment: Experiment, base: RunSpec, data: MultiViewData) -> 
 def describe_failures(outcomes: Mapping[Cell, Outcome]) -> str:
     errors = [outcome.error for outcome in outcomes.values() if outcome.error]
     return f"{len(errors)} of {len(outcomes)} runs failed. The first: {errors[0]}" if errors else ""
+
+
+def describe_doubts(outcomes: Mapping[Cell, Outcome]) -> str:
+    n_doubtful = sum(outcome.values.get("k_stands_out") == 0 for outcome in outcomes.values())
+    if not n_doubtful:
+        return ""
+    return (
+        f"No k stands out in {n_doubtful} of {len(outcomes)} runs: no partition is much better "
+        "than those of structureless data, and their k is merely the best of them."
+    )
 
 
 def _refuse_clashes(experiment: Experiment, choices: Mapping[str, list[Any]]) -> None:

@@ -75,6 +75,8 @@ def _sections(run: Run, source: str | None) -> Iterator[str]:
         f"{run.k} clusters. {(~observed.all(axis=1)).mean():.0%} of the samples lack a view, and "
         f"{(~observed).mean():.0%} of all their views are missing.{credit}"
     )
+    if run.k_doubt:
+        yield _paragraph(run.k_doubt)
     scores = [(SCORE_NAMES.get(name, name), score_text(x)) for name, x in run.scores.items()]
     settings = [
         (SETTINGS[name].label, setting_text(name, x)) for name, x in settings_in_use(run).items()

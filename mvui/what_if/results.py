@@ -11,7 +11,7 @@ from mvcore.runs.fitting import has_labels
 from mvcore.spec import RunSpec, spell
 from mvcore.sweeps import as_table, summary
 from mvcore.sweeps.cells import LABEL_SCORES, MODEL
-from mvcore.sweeps.request import describe_failures
+from mvcore.sweeps.request import describe_doubts, describe_failures
 from mvui import jobs, state, text
 from mvui.charts import chart
 from mvui.figures.sweeps import SCORE_TITLES, clicked_place, experiment_figure, numbers_table
@@ -60,8 +60,8 @@ def _draw(inquiry: Inquiry, score: str, job: jobs.Job | None) -> None:
             jobs.status(job, _progress(inquiry), len(outcomes) / len(inquiry.cells))
         if not running:
             st.markdown(summary.verdict(experiment, found, score))
-        if failures := describe_failures(outcomes):
-            text.warning(failures)
+        for problem in filter(None, (describe_failures(outcomes), describe_doubts(outcomes))):
+            text.warning(problem)
         if not running:
             _next_steps(inquiry)
         elif inquiry.is_outdated():

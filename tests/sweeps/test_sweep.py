@@ -13,9 +13,9 @@ def fits(monkeypatch):
     """For each fit: its spec, the checkpoints that it was handed and those that it added."""
     seen = []
 
-    def watched(spec, data, checkpoints):
+    def watched(spec, data, checkpoints, warn):
         before = dict(checkpoints)
-        run = fit_run(spec, data, checkpoints=checkpoints)
+        run = fit_run(spec, data, checkpoints=checkpoints, warn=warn)
         added = {key for key, value in checkpoints.items() if before.get(key) is not value}
         seen.append((spec, set(before), added))
         return run

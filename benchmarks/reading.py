@@ -4,7 +4,6 @@ python -m benchmarks.reading [DATA_FOLDER]; the folder's formats/ files are time
 """
 
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -19,19 +18,18 @@ import pyarrow.csv
 import scipy.io
 
 import mvcore
+from benchmarks.timing import print_table, timed
 
 REPEATS = 3
 
 Case = tuple[str, Path, list[Path], Callable[[Path], Any]]
 
 
-def seconds(call: Callable[[], Any]) -> float:
+def seconds(call: Callable[..., Any], *arguments: Any) -> float:
     """The best of a few runs, or one run if it is long."""
     best = np.inf
     for _ in range(REPEATS):
-        start = time.perf_counter()
-        call()
-        best = min(best, time.perf_counter() - start)
+        best = min(best, timed(call, *arguments)[1])
         if best > 4:
             break
     return best
@@ -87,26 +85,23 @@ def cases(folder: Path) -> Iterator[Case]:
     yield "Excel, 2,000 x 100", *table(values, workbook), pd.read_excel
 
 
-def main() -> None:
-    warnings.simplefilter("ignore")
-    print("| File | MB | mvcore.load (s) | pandas, NumPy or SciPy alone (s) | Ratio |")
-    print("|---|--:|--:|--:|--:|")
+def rows() -> Iterator[list[str]]:
     with TemporaryDirectory() as folder:
         for name, path, others, bare in cases(Path(folder)):
             # load needs two views, so its time includes a second, narrow table and the join.
-            ours, theirs = (
-                seconds(partial(mvcore.load, path, *others)),
-                seconds(partial(bare, path)),
-            )
+            ours, theirs = seconds(mvcore.load, path, *others), seconds(bare, path)
             size = path.stat().st_size / 1e6
-            print(
-                f"| {name} | {size:.0f} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.1f} |",
-                flush=True,
-            )
+            yield [name, f"{size:.0f}", f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.1f}"]
     if len(sys.argv) > 1:
         published = [p for p in Path(sys.argv[1], "formats").iterdir() if "mask" not in p.name]
-        slowest = max(seconds(partial(mvcore.load, path)) for path in published)
-        print(f"| slowest of {len(published)} published files | | {slowest:.2f} | | |")
+        slowest = max(seconds(mvcore.load, path) for path in published)
+        yield [f"slowest of {len(published)} published files", "", f"{slowest:.2f}", "", ""]
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    header = ["File", "MB", "mvcore.load (s)", "pandas, NumPy or SciPy alone (s)", "Ratio"]
+    print_table(header, rows())
 
 
 if __name__ == "__main__":

@@ -41,9 +41,6 @@ class ViewMixture:
         )
         return ((total - within) * self.present.double().mean(dim=1) / 2).numpy()
 
-    def score(self, labels: np.ndarray) -> float:
-        return float(self.gains(labels).sum())
-
     def whitened(self, labels: np.ndarray, ridge: float) -> list[np.ndarray]:
         """The views, mapped so that the clusters of ``labels`` are about round."""
         points = self.points @ self._whitener(self._within(torch.as_tensor(labels))[2], ridge)

@@ -34,11 +34,6 @@ def distinct_rows(data: MultiViewData, rng: np.random.Generator) -> tuple[np.nda
     return rows, position
 
 
-def canonical_rows(data: MultiViewData, rng: np.random.Generator, most: int) -> np.ndarray:
-    """At most ``most`` distinct samples, in the order of :func:`distinct_rows`."""
-    return landmark_rows(distinct_rows(data, rng)[0], data.observed, most)
-
-
 def landmark_rows(rows: np.ndarray, observed: np.ndarray, most: int) -> np.ndarray:
     """The first ``most`` of ``rows``, making room for views that few samples have or share."""
     if len(rows) <= most:

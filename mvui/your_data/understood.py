@@ -10,12 +10,14 @@ from mvcore.errors import name_some
 from mvcore.io import Reading
 from mvui import text
 from mvui.charts import chart
+from mvui.figures.markup import table
 from mvui.figures.overlap import overlap_figure
 
-_SHOWN_SAMPLES, _SHOWN_VIEWS = 4, 3
+_SHOWN_SAMPLES, _SHOWN_VIEWS, _SHOWN_CHARACTERS = 4, 3, 300
 
 _STYLE = """<style>
-.mv-table { border-collapse: collapse; width: 100%; margin-bottom: 0.6rem; font-size: 0.93rem; }
+.mv-table { margin-bottom: 0.6rem; font-size: 0.93rem; }
+.mv-table table { border-collapse: collapse; width: 100%; }
 .mv-table th, .mv-table td { padding: 0.25rem 0.9rem 0.25rem 0; text-align: left;
   border-bottom: 1px solid rgb(128 128 128 / 30%); vertical-align: top; overflow-wrap: anywhere; }
 .mv-table th { overflow-wrap: break-word; }
@@ -107,8 +109,7 @@ def _dropped_rows(reading: Reading) -> list[Sequence[str]]:
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """st.table would render the cells as Markdown."""
 
-    def line(cells: Sequence[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{html.escape(c[:300])}</{tag}>" for c in cells) + "</tr>"
+    def cut(cells: Sequence[str]) -> list[str]:
+        return [cell[:_SHOWN_CHARACTERS] for cell in cells]
 
-    body = "".join(line(row, "td") for row in rows)
-    st.html(f'{_STYLE}<table class="mv-table">{line(header, "th")}{body}</table>')
+    st.html(f'{_STYLE}<div class="mv-table">{table(cut(header), map(cut, rows))}</div>')

@@ -191,3 +191,11 @@ def test_a_hundred_thousand_samples_are_drawn_as_a_stated_sample():
     app = visit(data=make_mixture(100_000, 5, (4, 4), random_state=0), k=5)
     assert any("of the 100,000 samples are drawn" in caption.value for caption in app.caption)
     assert sum(len(element.proto.json) for element in app.get("bidi_component")) < 200_000
+
+
+@pytest.mark.filterwarnings("ignore:No k stands out")
+def test_the_page_says_when_no_k_stands_out():
+    noise = mvcore.MultiViewData(list(np.random.default_rng(0).normal(size=(2, 120, 10))))
+    app = visit(data=noise, k=None, missing_rate=0)
+    press_train(app)
+    assert "No k stands out" in words(finish(app))

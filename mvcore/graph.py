@@ -52,35 +52,19 @@ def directions(x: np.ndarray, seen: np.ndarray) -> np.ndarray:
     return unit_rows(np.column_stack([x, (lift * seen).astype(np.float32)]))
 
 
-def shared_neighbor_graph(indices: np.ndarray) -> sparse.csr_array:
+def tapered_graph(indices: np.ndarray) -> sparse.csr_array:
     """A symmetric graph from each sample's neighbours (samples x n).
 
-    An edge weighs the share of neighbours that its ends have in common (the Jaccard index).
+    An edge weighs the neighbours that its ends share. A neighbour counts for less the later it
+    ranks, so one graph serves clusters smaller than the list of neighbours and far larger ones.
     """
-    n_neighbors = indices.shape[1]
-    shared = _count_shared(indices, np.ones(n_neighbors, dtype=np.float32))
-    shared.data /= 2 * (n_neighbors + 1) - shared.data
-    return (shared + shared.T).tocsr()
-
-
-def tapered_graph(indices: np.ndarray) -> sparse.csr_array:
-    """A shared-neighbour graph in which a neighbour's weight falls with its rank.
-
-    For when k is unknown, and with it the size of a cluster: one such graph serves clusters that
-    are smaller than the list of neighbours as well as far larger ones.
-    """
-    shared = _count_shared(indices, np.linspace(1, 0, indices.shape[1], False, dtype=np.float32))
-    return (shared + shared.T).tocsr()
-
-
-def _count_shared(indices: np.ndarray, by_rank: np.ndarray) -> sparse.csr_array:
-    """Each sample's edges, times the weighted count of neighbours that the two ends share."""
     n_samples, n_neighbors = indices.shape
     starts = np.arange(n_samples + 1) * n_neighbors
-    weights = np.tile(by_rank, n_samples)
+    weights = np.tile(np.linspace(1, 0, n_neighbors, False, dtype=np.float32), n_samples)
     edges = sparse.csr_array((weights, indices.flatten(), starts), shape=(n_samples, n_samples))
     circles = edges + sparse.eye_array(n_samples, dtype=np.float32, format="csr")
-    return edges.multiply(circles @ circles.T).tocsr()
+    shared = edges.multiply(circles @ circles.T)
+    return (shared + shared.T).tocsr()
 
 
 def spectral_embedding(

@@ -9,12 +9,12 @@ import numpy as np
 from scipy import sparse
 
 from mvcore.agreement import view_agreement
-from mvcore.graph import directions, fuse_views, shared_neighbor_graph, spectral_embedding
+from mvcore.graph import directions, fuse_views, spectral_embedding, tapered_graph
 from mvcore.kmeans import kmeans
 from mvcore.mixture import ViewMixture
 from mvcore.neighbors import Device, nearest, unit_rows
 
-_GRAPH_NEIGHBORS = 25
+_GRAPH_NEIGHBORS = 32
 _VOTING_NEIGHBORS = 15
 _NEIGHBOR_VOTE_WEIGHT = 4
 _VOTING_ROUNDS = 5
@@ -36,12 +36,12 @@ def best_partition(
     if agreement.min() < 0.5:
         # A view that agrees with no other may still be the only one to part two clusters.
         metrics.append((leading, np.ones_like(agreement)))
-    count = _neighbor_count(len(observed), n_clusters, _GRAPH_NEIGHBORS)
     candidates, graphs = [], []
+    count = int(np.clip(1.1 * len(observed) / n_clusters, 6, _GRAPH_NEIGHBORS))
     for metric, weights in metrics:
         points = fuse_views(metric, observed, weights, device)
         neighbors = nearest(points, points, count, exclude_self=True, device=device)[0]
-        graphs.append(shared_neighbor_graph(neighbors))
+        graphs.append(tapered_graph(neighbors))
         vectors = spectral_embedding(graphs[-1], n_clusters, rng)[1]
         candidates += [kmeans(x, n_clusters, rng)[0] for x in (unit_rows(vectors), points)]
     mixture = ViewMixture(views, observed, n_clusters)
@@ -108,17 +108,13 @@ def refine_partition(
 def _voters(x: np.ndarray, seen: np.ndarray, n_clusters: int, device: Device) -> sparse.csr_array:
     """Each sample's neighbours in one view, as rows of weights that fall with rank."""
     rows, units = np.flatnonzero(seen), directions(x, seen)[seen]
-    count = _neighbor_count(len(rows), n_clusters, _VOTING_NEIGHBORS)
+    # Few enough that they can all lie in the sample's own cluster.
+    count = int(np.clip(0.6 * len(rows) / n_clusters, 4, _VOTING_NEIGHBORS))
     neighbors = rows[nearest(units, units, count, exclude_self=True, device=device)[0]]
     by_rank = 1 / np.arange(3, 3 + neighbors.shape[1], dtype=np.float32)
     starts = np.append(0, np.cumsum(seen * len(by_rank)))
     weights = np.tile(by_rank / by_rank.sum(), len(rows))
     return sparse.csr_array((weights, neighbors.ravel(), starts), shape=(len(seen), len(seen)))
-
-
-def _neighbor_count(n_samples: int, n_clusters: int, most: int) -> int:
-    """Few enough that a sample's neighbours can all lie in its own cluster."""
-    return int(np.clip(0.6 * n_samples / n_clusters, 4, most))
 
 
 def _uncut(candidates: list[np.ndarray], graphs: list[sparse.csr_array]) -> list[np.ndarray]:

@@ -1,6 +1,5 @@
 """A plotly chart that is updated in place: st.plotly_chart goes blank and loses its zoom."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import plotly.graph_objects as go
@@ -8,14 +7,6 @@ import plotly.graph_objects as go
 from mvui import bridge
 from mvui.figures.theme import INK, PAPER
 from mvui.player import Reel
-
-
-@dataclass(frozen=True)
-class Picked:
-    click: dict[str, Any] | None
-    """The x, y, customdata and trace of a point, on the rerun that its click causes."""
-    selection: list[int]
-    """The customdata of the points that were last clicked or lassoed in this chart."""
 
 
 def chart(
@@ -27,12 +18,13 @@ def chart(
     clicks: bool = False,
     link: str | None = None,
     reel: Reel | None = None,
-) -> Picked:
+) -> dict[str, Any] | None:
     """Draw ``figure``, changed by the current frame of ``reel`` if there is one.
 
     With ``grow``, it takes up what a window has beyond a projector's 720 pixels of height.
     Charts with the same ``link`` highlight the same samples, known by their customdata.
-    With ``clicks``, clicks and selections rerun the page and are returned.
+    With ``clicks``, a click reruns the page, and that rerun gets the point's x, y, customdata
+    and trace.
     """
     data = {
         "key": key,
@@ -50,6 +42,5 @@ def chart(
         data,
         height="content" if grow else height,
         on_click_change=lambda: None,
-        on_selection_change=lambda: None,
     )
-    return Picked(events.get("click"), events.get("selection") or [])
+    return events.get("click")

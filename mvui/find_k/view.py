@@ -102,7 +102,7 @@ def every_k(search: Job, layouts: list[Network], data: MultiViewData) -> None:
     k = st.session_state.setdefault(key, evidence.k)
     with left:
         scores = bandit.criteria_figure(comparison, k)
-        if click := chart(scores, key="criteria", height=500, clicks=True).click:
+        if click := chart(scores, key="criteria", height=500, clicks=True):
             st.session_state[key] = int(click["x"])
             st.rerun(scope="fragment")
     with right:

@@ -100,11 +100,11 @@ def show(film: Film, job: Job | None, pair: tuple[int, int] | None) -> tuple[Ree
     for column, (key, words) in zip(st.columns(2, gap="small"), _PANELS.items(), strict=True):
         with column:
             figure = empty_picture(*words)
-            picked = chart(
+            click = chart(
                 figure, key=key, height=410, grow=True, reel=reel, link="samples", clicks=True
             )
-            if picked.click and picked.click["customdata"] is not None:
-                clicked = int(picked.click["customdata"])
+            if click and click["customdata"] is not None:
+                clicked = int(click["customdata"])
     chart(painter.key(arrows=film.spec.missing_rate > 0), key="key", height=56)
     return reel, clicked
 

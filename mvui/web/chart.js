@@ -147,11 +147,10 @@ class Chart {
   }
 
   select(samples) {
-    const { link, clicks } = this.host.data;
+    const { link } = this.host.data;
     const chosen = new Set(samples);
     if (!link || (!chosen.size && !selections.get(link)?.size)) return;
     selections.set(link, chosen);
-    if (clicks) this.host.setStateValue("selection", [...chosen]);
     setTimeout(refreshCharts);
   }
 

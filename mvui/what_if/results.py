@@ -50,7 +50,7 @@ def _draw(inquiry: Inquiry, score: str, job: jobs.Job | None) -> None:
     found = summary.estimates(inquiry.points, outcomes, score)
     published = experiment.published_for(inquiry.base, score)
     figure = experiment_figure(experiment, inquiry.series, found, score, published)
-    click = chart(figure, key="what_if", height=420, clicks=True).click
+    click = chart(figure, key="what_if", height=420, clicks=True)
     st.caption(_provenance(inquiry))
     running = job is not None and job.active
     with st.container():

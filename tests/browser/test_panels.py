@@ -51,10 +51,10 @@ def test_saved_runs_are_replayed_inspected_compared_and_exported_with_text_as_te
         "(({frame, frames}) => frame >= frames - 1)(document.querySelector('.mv-player').dataset)"
     )
     points = app.traces(page, "shifted")[0]
-    farthest = int(np.hypot(points["x"], points["y"]).argmax())
-    app.click_point(page, "shifted", index=farthest)
+    lowest = int(np.argmin(points["y"]))  # clear of the stars and the tool bar
+    app.click_point(page, "shifted", index=lowest)
     card = page.locator(".mv-portrait")
-    assert first.samples.sample_ids[points["customdata"][farthest]] in card.inner_text()
+    assert first.samples.sample_ids[points["customdata"][lowest]] in card.inner_text()
     assert "<u>rna</u>" in card.inner_text() and not page.locator("u").count()
     page.get_by_role("button", name="Close", exact=True).click()
     card.wait_for(state="detached")

@@ -1,4 +1,4 @@
-"""The installed package, in a clean environment outside the checkout. Run by `make test-install`."""
+"""The installed package, in a clean environment outside the checkout: `make test-install`."""
 
 import subprocess
 import sys

@@ -115,7 +115,7 @@ def rows(n_seeds: int, n_plain_seeds: int) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--plain-seeds", type=int, default=1)
     options = parser.parse_args()
     print_table(

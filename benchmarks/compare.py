@@ -18,8 +18,9 @@ from mvcore.metrics import label_scores
 
 # None of these seeds was used in tuning.
 FRESH_SEEDS = (1001, 1002, 1003)
-# These two need minutes a fit beyond this many samples.
-SLOW_PEERS, SLOW_ABOVE = ("EEIMVC", "kNN + spectral"), 3_000
+# KNNImputer takes up to minutes a fit beyond this many samples or features, and so does EEIMVC
+# beyond this many samples.
+SLOW_ABOVE = 3_000
 
 Problems = dict[str, list[MultiViewData]]
 
@@ -30,7 +31,8 @@ def fresh_masks(data: MultiViewData, rate: float) -> list[MultiViewData]:
 
 def measure(method: str, copies: list[MultiViewData]) -> tuple[float, float]:
     """Mean ACC and median seconds; NaN for a peer that is left out."""
-    if method in SLOW_PEERS and copies[0].n_samples > SLOW_ABOVE:
+    n_samples, width = copies[0].n_samples, sum(view.shape[1] for view in copies[0].views)
+    if {"kNN + spectral": max(n_samples, width), "EEIMVC": n_samples}.get(method, 0) > SLOW_ABOVE:
         return np.nan, np.nan
     accuracies, times = [], []
     for seed, data in enumerate(copies):

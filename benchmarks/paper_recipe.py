@@ -1,9 +1,8 @@
 """CPSPAN.paper on HandWritten at rate 0.5, against a plain fp32 PyTorch loop on the same masks.
 
-OMP_NUM_THREADS=1 python -m benchmarks.paper_recipe    (takes minutes a seed)
+python -m benchmarks.paper_recipe    (takes minutes a seed)
 """
 
-import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from itertools import combinations, pairwise
@@ -15,7 +14,7 @@ from sklearn.cluster import KMeans
 from torch import nn
 from torch.nn.functional import cosine_similarity, mse_loss, one_hot
 
-from benchmarks.timing import print_table
+from benchmarks.timing import print_table, timed
 from mvcore import CPSPAN, MultiViewData, hide_views, load_sample
 from mvcore.cpspan.imputation import impute
 from mvcore.metrics import label_scores
@@ -106,9 +105,7 @@ def rows(n_seeds: int, n_plain_seeds: int) -> Iterator[list[object]]:
             ("Plain loop", plain_loop, n_plain_seeds),
         ):
             if seed < count and data.labels is not None:
-                start = time.process_time()
-                labels = fit(data, seed)
-                seconds = time.process_time() - start
+                labels, seconds = timed(fit, data, seed)
                 scores = label_scores(data.labels, labels)
                 yield [name, seed, f"{scores['acc']:.3f}", f"{scores['nmi']:.3f}", f"{seconds:.0f}"]
 
@@ -118,6 +115,4 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--plain-seeds", type=int, default=1)
     options = parser.parse_args()
-    print_table(
-        ["Loop", "Seed", "ACC", "NMI", "CPU seconds"], rows(options.seeds, options.plain_seeds)
-    )
+    print_table(["Loop", "Seed", "ACC", "NMI", "Seconds"], rows(options.seeds, options.plain_seeds))

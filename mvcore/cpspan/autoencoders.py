@@ -125,7 +125,9 @@ def live_units(encoder: Layers, decoder: Layers, x: Tensor, present: Tensor) -> 
     units = []
     for layer in range(2 * depth):
         live = torch.stack(peaks[layer :: 2 * depth]).amax(dim=0) > 0
-        units.append(Packing.of(live).rows)
+        # Products are a tenth faster at widths that are multiples of 16.
+        width = 16 * max(1, -(-int(live.sum(dim=1).max()) // 16))
+        units.append(live.argsort(dim=1, descending=True, stable=True)[:, :width])
     return [units[:depth], units[depth:]]
 
 

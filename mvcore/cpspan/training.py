@@ -30,7 +30,7 @@ from mvcore.partition import best_partition
 from mvcore.preprocess import Preprocessor
 
 _ROWS_FOR_REPORTED_LOSSES = 256
-_EPOCHS_BETWEEN_PRUNINGS = 15
+_PRUNING_EPOCHS = (5, 20, 80)  # most units that fall silent do so at once
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class Training:
                 optimiser.step(loss, warmth * learning_rate)
                 health += loss.detach()
             self.epoch += 1
-            if self.epoch % _EPOCHS_BETWEEN_PRUNINGS == 0:
+            if not aligning and self.epoch in _PRUNING_EPOCHS:
                 units = live_units(self.encoder, self.decoder, self.x, self.present)
                 self.encoder, self.decoder = optimiser.keep(units)
             self._snapshot = None

@@ -68,7 +68,7 @@ def test_the_optimiser_equals_torchs_adam():
 def test_dropping_silent_units_changes_no_output_and_training_goes_on():
     rng = np.random.default_rng(0)
     x = tensor(rng.random((2, 12, 3)))
-    networks = [Layers.random([n] * 2, rng).copy(CPU) for n in ([3, 30, 40, 2], [2, 40, 30, 3])]
+    networks = [Layers.random([n] * 2, rng).copy(CPU) for n in ([3, 90, 99, 2], [2, 99, 90, 3])]
     optimiser = Adam(*networks)
 
     def error(encoder, decoder):

@@ -1,5 +1,6 @@
 """The reader of each file ending."""
 
+import os
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Any
@@ -25,7 +26,8 @@ def read_files(files: Iterable[Any], contents: Contents) -> Contents:
         for source in open_sources(file, READERS, contents.budget, contents.notes):
             reader = _reader(source)
             with refusing_damage(source.name):
-                if not source.stream.read(1):
+                # Reading a byte would fill the buffer, and a full read would then copy twice.
+                if not source.stream.seek(0, os.SEEK_END):
                     raise InputError(f"{source.name!r} is empty.")
                 source.stream.seek(0)
                 reader(source, contents)

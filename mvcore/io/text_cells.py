@@ -3,6 +3,7 @@
 import os
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -12,20 +13,22 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from mvcore.errors import InputError
-from mvcore.tables.numbers import BLANK, TEXT, decimal_mark, parse_numbers
-from mvcore.tables.table import Table
+from mvcore.tables.numbers import BLANK, NUMBER, TEXT, decimal_mark, parse_numbers
+from mvcore.tables.table import Table, as_slice
 
 REMARK = re.compile(r"\s*(#(?![A-Z/0]+[!?]?([,;\t]|$))|```|sep=.$)")  # #N/A is a value
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _MOST_THREADS = 4
+_GAPS = ["", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "?"]  # rarer ones take the slow way
 
 
 class DelimitedText:
     """``top`` and then ``text[start:]``, in rows of ``width`` fields.
 
     A cell's text is needed for little more than the header, IDs and categories. Each chunk keeps
-    it for the columns that look like those, and is parsed again if another is asked for.
+    it for the columns that look like those, and is parsed again if another is asked for. Arrow
+    reads the other columns straight to numbers, in the chunks where it can.
     """
 
     def __init__(
@@ -47,14 +50,30 @@ class DelimitedText:
         numbers = np.empty((self.most_rows, self._width))
         kinds = np.empty(numbers.shape, dtype=np.uint8, order="F" if self._width < 64 else "C")
         room = np.cumsum([0, *self._room])
+        plain = self._plain_columns(mark)
+        worded = np.setdiff1d(np.arange(self._width), plain)
+
+        def fill(rows: slice, columns: np.ndarray, cells: pa.Array) -> np.ndarray:
+            values, found = (a.reshape(len(columns), -1) for a in parse_numbers(cells, mark))
+            place = rows, as_slice(columns)
+            numbers[place], kinds[place] = values.T, found.T
+            return found
 
         def parse(i: int) -> int:
+            if len(plain) and i not in self._kept and (quick := self._quickly(i, plain, mark)):
+                values, cells = quick
+                rows = slice(room[i], room[i] + len(values))
+                place = rows, as_slice(plain)
+                numbers[place], kinds[place] = values, ~np.isnan(values) * np.uint8(NUMBER)
+                fill(rows, worded, cells)
+                # Only the text tells an empty row, which may be spacing, from a row of NA.
+                if kinds[rows].any(axis=1).all():
+                    self._kept[i] = worded, cells
+                    return len(values)
             cells = self._all_cells(i)
-            values, found = (a.reshape(self._width, -1) for a in parse_numbers(cells, mark))
-            rows = slice(room[i], room[i] + values.shape[1])
-            numbers[rows], kinds[rows] = values.T, found.T
-            self._keep_some(i, cells, found)
-            return values.shape[1]
+            rows = slice(room[i], room[i] + len(cells) // self._width)
+            self._keep_some(i, cells, fill(rows, np.arange(self._width), cells))
+            return rows.stop - rows.start
 
         with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as pool:
             self._starts = np.cumsum([0, *pool.map(parse, range(len(self._room)))])
@@ -85,9 +104,30 @@ class DelimitedText:
         cells = [self._all_cells(i) for i in sorted(chunks)]
         return pa.concat_arrays(cells) if len(cells) > 1 else cells[0]
 
+    def _plain_columns(self, mark: str) -> np.ndarray:
+        """The inner columns that hold no text at the end of the first chunk."""
+        if len(self._room) < 2:
+            return np.arange(0)
+        cells = self._all_cells(0)
+        places = np.arange(len(cells)).reshape(self._width, -1)[:, -20:]
+        kinds = parse_numbers(cells.take(places.ravel()), mark)[1].reshape(places.shape)
+        return 1 + np.flatnonzero(kinds[1:-1].max(axis=1, initial=BLANK) < TEXT)
+
+    def _quickly(self, i: int, plain: np.ndarray, mark: str) -> tuple[np.ndarray, pa.Array] | None:
+        """The ``plain`` columns as numbers and the others as text; None if Arrow cannot."""
+        try:
+            table = self._parse(i, plain, mark)
+        except pa.ArrowInvalid:
+            return None
+        if not table.num_rows:
+            return None
+        (batch,) = table.select(plain.tolist()).combine_chunks().to_batches()
+        worded = table.select(np.setdiff1d(np.arange(self._width), plain).tolist())
+        return batch.to_tensor(null_to_nan=True, row_major=False).to_numpy(), _end_to_end(worded)
+
     def _all_cells(self, i: int) -> pa.Array:
         if i not in self._kept or len(self._kept[i][0]) < self._width:
-            self._kept[i] = np.arange(self._width), self._parse(self._chunk(i))
+            self._kept[i] = np.arange(self._width), _end_to_end(self._parse(i))
         return self._kept[i][1]
 
     def _keep_some(self, i: int, cells: pa.Array, kinds: np.ndarray) -> None:
@@ -115,9 +155,9 @@ class DelimitedText:
             texts += found.to_numpy(zero_copy_only=False).tolist()
         return texts
 
-    def _parse(self, chunk: bytes) -> pa.Array:
-        """Every cell of a chunk as text, column after column."""
-        ragged = []
+    def _parse(self, i: int, plain: Iterable[int] = (), mark: str = ".") -> pa.Table:
+        """A chunk's cells: numbers in the ``plain`` columns, and text in the others."""
+        chunk, ragged = self._chunk(i), []
 
         def on_other_width(row: pyarrow.csv.InvalidRow) -> str:
             if not row.text.strip(f" \t{self._separator}\x1a") or REMARK.match(row.text):
@@ -126,8 +166,10 @@ class DelimitedText:
             return "error"
 
         names = [str(c) for c in range(self._width)]
+        types = dict.fromkeys(names, pa.large_string())
+        types |= dict.fromkeys((names[c] for c in plain), pa.float64())
         try:
-            table = pyarrow.csv.read_csv(
+            return pyarrow.csv.read_csv(
                 pa.py_buffer(chunk),
                 pyarrow.csv.ReadOptions(
                     column_names=names, block_size=len(chunk) + 1, use_threads=False
@@ -138,7 +180,7 @@ class DelimitedText:
                     invalid_row_handler=on_other_width,
                 ),
                 pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
+                    column_types=types, null_values=_GAPS, decimal_point=mark, check_utf8=False
                 ),
             )
         except pa.ArrowInvalid as error:
@@ -146,8 +188,12 @@ class DelimitedText:
                 line, found = ragged[0].text, ragged[0].actual_columns
                 raise ragged_line(self._name, line, found, self._width) from error
             raise
-        pieces = [piece for column in table.columns for piece in column.chunks]
-        return pa.concat_arrays(pieces or [pa.array([], pa.large_string())])
+
+
+def _end_to_end(table: pa.Table) -> pa.Array:
+    """Every cell of a table of text, column after column."""
+    pieces = [piece for column in table.columns for piece in column.chunks]
+    return pa.concat_arrays(pieces or [pa.array([], pa.large_string())])
 
 
 def ragged_line(name: str, line: str, found: int, width: int) -> InputError:

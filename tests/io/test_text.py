@@ -184,6 +184,35 @@ def test_a_file_of_several_chunks(make):
     assert list(data.sample_ids[data.observed[:, 1]]) == ["0031999"]
 
 
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [("NA", np.nan), ("", np.nan), ("nan", np.nan), (" 2.5", 2.5), ("(2.5)", -2.5), ("5%", 0.05)],
+)
+def test_a_cell_reads_alike_in_the_first_chunk_and_a_later_one(make, separator, mark, cell, value):
+    rows = [f"{i}.25,1.5,{'0.125,' * 60}1" for i in range(6_000)]
+    for r in (3, 5_900):
+        rows[r] = rows[r].replace("1.5", cell)
+    text = "\n".join(rows).translate(str.maketrans(",.", separator + mark))
+    view = load(make.text("a.csv", text), make.npz(b=np.ones((6_000, 2)))).views[0]
+    expected = np.full(6_000, 1.5)
+    expected[[3, 5_900]] = value
+    np.testing.assert_array_equal(view[:, :2].T, [np.arange(6_000) + 0.25, expected])
+
+
+def test_a_later_chunk_tells_spacing_from_a_missing_view_and_names_a_slip(make):
+    rows = [f"{i}.25,1.5,{'0.125,' * 60}1" for i in range(6_000)]
+    rows[5_900] = "," + "NA," * 61
+    rows.insert(5_950, "," * 62)
+    other = make.npz(b=np.ones((6_000, 2)))
+    data = load(make.text("a.csv", "\n".join(rows)), other)
+    assert np.flatnonzero(~data.observed[:, 0]).tolist() == [5_900]
+    assert data.views[0][-1, 0] == 5_999.25
+    rows[5_800] = rows[5_800].replace("1.5", "1.5o")
+    with pytest.raises(InputError, match=r"data row 5801 has '1\.5o'"):
+        load(make.text("a.csv", "\n".join(rows)), other)
+
+
 def test_empty_lines_in_a_column_of_labels_are_unknown_labels(make):
     views = (make.text(name, "0.5,1\n" * 6) for name in ("a.csv", "b.csv"))
     data = load(*views, labels=make.text("y.txt", "\ncat\n\ncat\ncat\ncat\n"))

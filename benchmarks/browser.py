@@ -176,7 +176,11 @@ class App:
         page.get_by_test_id("stMain").get_by_role("button", name=name).first.click()
 
     def choose(self, page: Page, label: str, option: str) -> None:
-        page.get_by_role("combobox", name=label).click()
+        menu = page.get_by_role("combobox", name=label)
+        # Scrolling closes an open menu, so it must be over before the menu opens.
+        menu.scroll_into_view_if_needed()
+        self.settle(page)
+        menu.fill(option)
         page.get_by_role("option", name=option, exact=True).click()
         self.settle(page)
 

@@ -46,8 +46,7 @@ def test_tables_with_ids_go_from_upload_to_downloaded_labels(app):
     assert main.locator("img[src=x], a[href='http:x']").count() == 0
 
     page.get_by_text("Columns", exact=True).first.click()
-    page.get_by_role("combobox", name="Leave out").fill("batch")
-    page.get_by_role("option", name="batch", exact=True).click()
+    app.choose(page, "Leave out", "batch")
     page.keyboard.press("Escape")
     main.locator("tr", has_text="as asked").wait_for()
 

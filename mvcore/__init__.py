@@ -8,7 +8,7 @@ from mvcore.errors import InputError
 
 if TYPE_CHECKING:
     from mvcore.bandit import BanditClustering
-    from mvcore.cpspan import CPSPAN
+    from mvcore.cpspan.estimator import CPSPAN
     from mvcore.data import MultiViewData
     from mvcore.io import load
     from mvcore.missing import hide_views
@@ -22,7 +22,7 @@ os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 # Imported on first use, so that `import mvcore` and `mvcore --help` stay quick.
 _HOMES = {
     "BanditClustering": "mvcore.bandit",
-    "CPSPAN": "mvcore.cpspan",
+    "CPSPAN": "mvcore.cpspan.estimator",
     "MultiViewData": "mvcore.data",
     "hide_views": "mvcore.missing",
     "load": "mvcore.io",

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 from scipy.special import entr
 
 from mvcore.data import label_codes
@@ -26,7 +25,7 @@ def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
         2 * table / np.add.outer(class_sizes, cluster_sizes) * class_sizes[:, None] / total
     )
     # F1 sums to at most 1, so it only breaks ties, which numbering would otherwise decide.
-    matched = linear_sum_assignment(table + weighted_f1 / 2, maximize=True)
+    matched = _best_pairs(table + weighted_f1 / 2)
     entropies = entr(class_sizes / total).sum() + entr(cluster_sizes / total).sum()
     together, by_class, by_cluster, n_pairs = (
         np.sum(x * (x - 1) / 2) for x in (table, class_sizes, cluster_sizes, total)
@@ -65,7 +64,7 @@ def label_free_scores(points: np.ndarray, clusters: np.ndarray) -> dict[str, flo
 def confusion(labels: np.ndarray, clusters: np.ndarray) -> pd.DataFrame:
     """Counts of classes (rows) by clusters (columns), with matched pairs on the diagonal."""
     table, classes, numbers = _contingency(labels, clusters)
-    matched = linear_sum_assignment(table, maximize=True)[1]
+    matched = _best_pairs(table)[1]
     order = [*matched, *np.setdiff1d(np.arange(len(numbers)), matched)]
     return pd.DataFrame(table[:, order], index=classes, columns=numbers[order])
 
@@ -74,7 +73,7 @@ def match_clusters(reference: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """Renumber ``clusters`` to agree with ``reference`` on as many samples as possible."""
     size = max(reference.max(), clusters.max()) + 1
     overlap = np.bincount(clusters * size + reference, minlength=size**2).reshape(size, size)
-    return linear_sum_assignment(overlap, maximize=True)[1][clusters]
+    return _best_pairs(overlap)[1][clusters]
 
 
 def _contingency(
@@ -89,3 +88,10 @@ def _contingency(
         codes[known] * len(numbers) + columns, minlength=len(classes) * len(numbers)
     )
     return counts.reshape(len(classes), len(numbers)), classes, numbers
+
+
+def _best_pairs(gains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    # Slow to import, and no page's first picture needs it.
+    from scipy.optimize import linear_sum_assignment
+
+    return linear_sum_assignment(gains, maximize=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mvcore.cpspan import CPSPAN
+from mvcore.cpspan.estimator import CPSPAN
 from mvcore.data import MultiViewData
 from mvcore.missing import hide_views
 from mvcore.neighbors import unit_rows

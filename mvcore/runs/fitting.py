@@ -18,7 +18,7 @@ from mvcore.runs.record import Run, Samples, Status, Step
 from mvcore.spec import SETTINGS, RunSpec
 
 if TYPE_CHECKING:
-    from mvcore.cpspan import CPSPAN
+    from mvcore.cpspan.estimator import CPSPAN
 
 Checkpoints: TypeAlias = MutableMapping[str, Any]
 
@@ -107,7 +107,7 @@ def model_settings(spec: RunSpec) -> dict[str, Any]:
 
 
 def build_model(spec: RunSpec, k: int) -> "CPSPAN":
-    from mvcore.cpspan import CPSPAN
+    from mvcore.cpspan.estimator import CPSPAN
 
     make = CPSPAN.paper if spec.recipe == "paper" else CPSPAN
     return make(n_clusters=k, random_state=spec.seed, **model_settings(spec))

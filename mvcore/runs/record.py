@@ -10,7 +10,7 @@ from mvcore.data import MultiViewData
 from mvcore.spec import RunSpec
 
 if TYPE_CHECKING:
-    from mvcore.cpspan import CPSPAN
+    from mvcore.cpspan.estimator import CPSPAN
 
 
 @dataclass(frozen=True)

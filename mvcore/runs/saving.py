@@ -152,7 +152,7 @@ def _read_array(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> np.ndarray:
 
 
 def _rebuild(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> Run:
-    from mvcore.cpspan import CPSPAN
+    from mvcore.cpspan.estimator import CPSPAN
 
     samples = Samples(
         sample_ids=np.array(_texts(document["sample_ids"]), dtype=object),

@@ -1,7 +1,9 @@
 """A visitor's background jobs, in the queue that all visitors share."""
 
+import ctypes
 import gc
 import os
+import platform
 import threading
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -77,11 +79,18 @@ def _jobs() -> dict[str, Job]:
 def _stop_all(jobs: dict[str, Job]) -> None:
     for job in list(jobs.values()):
         job.stop()
-    # Streamlit now drops sessions that have expired. They are cycles that hold runs, and Python
-    # alone would leave them for long, since it counts objects and not bytes.
-    sweeper = threading.Timer(2, gc.collect)
+    sweeper = threading.Timer(2, _free_memory)
     sweeper.daemon = True
     sweeper.start()
+
+
+def _free_memory() -> None:
+    # Streamlit has now dropped sessions that have expired. They are cycles that hold runs, and
+    # Python alone would leave them for long, since it counts objects and not bytes.
+    gc.collect()
+    # glibc keeps the holes in each thread's heap, which grow with every run.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @st.cache_resource(scope="session", on_release=_stop_all, show_spinner=False)

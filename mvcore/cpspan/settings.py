@@ -113,6 +113,11 @@ class Settings:
 
     def up_to(self, stage: str) -> str:
         """The settings on which the state after "start", "pretrain" or "align" depends."""
-        stages = ["start", *_FIRST_USED]
-        later = [name for one in stages[stages.index(stage) + 1 :] for name in _FIRST_USED[one]]
+        later = used_after(stage)
         return repr({name: value for name, value in vars(self).items() if name not in later})
+
+
+def used_after(stage: str) -> list[str]:
+    """The settings that only later stages use."""
+    stages = ["start", *_FIRST_USED]
+    return [name for one in stages[stages.index(stage) + 1 :] for name in _FIRST_USED[one]]

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from mvcore.cpspan.settings import used_after
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError, check_integer
 from mvcore.runs.fitting import data_key, has_labels
-from mvcore.spec import RunSpec
+from mvcore.spec import SETTINGS, RunSpec
 from mvcore.sweeps.cells import (
     MODEL,
     Cell,
@@ -26,9 +27,6 @@ from mvcore.sweeps.workers import Cluster, Processes, Workers, affordable_jobs
 _POLL_SECONDS = 0.25
 # Workers take seconds to import torch, which a shorter sweep would not win back.
 _WORTH_PROCESSES_SECONDS = 12
-
-_AFTER_TRAINING = ("n_donors", "donor_rank")
-_AFTER_PRETRAINING = ("alpha", "beta", "sample_loss", "matching", "align_epochs", *_AFTER_TRAINING)
 
 
 @dataclass(frozen=True)
@@ -117,8 +115,8 @@ def _families(cell: Cell) -> Iterator[tuple[str, RunSpec]]:
     if cell.spec.k is None:
         yield "k", without_model_settings(cell.spec)
     if cell.method == MODEL:
-        yield "pretrain", cell.spec.replace(**dict.fromkeys(_AFTER_PRETRAINING))
-        yield "align", cell.spec.replace(**dict.fromkeys(_AFTER_TRAINING))
+        for stage in ("pretrain", "align"):
+            yield stage, cell.spec.replace(**dict.fromkeys(SETTINGS.keys() & used_after(stage)))
 
 
 class _Queue:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mvcore.errors import InputError, name_some
+from mvcore.io import footnotes
 from mvcore.io.contents import Contents
 from mvcore.tables import roles
 from mvcore.tables.numbers import ABSENT, BLANK, NUMBER, TEXT, has_fraction
@@ -37,7 +38,11 @@ def find_table(grid: Table, header: bool | None) -> Table:
     if not len(grid.filled_rows):
         raise InputError(f"{grid.name!r} is empty.")
     used = np.flatnonzero(grid.kinds.any(axis=0))
-    grid = _without_totals(grid.take(columns=slice(used[0], used[-1] + 1)))
+    grid = grid.take(columns=slice(used[0], used[-1] + 1))
+    grid, notes = footnotes.split_grid(grid, _numeric_columns(grid))
+    if notes:
+        grid = grid.noting(f"Skipped below the table {grid.name!r}: {name_some(notes)}.")
+    grid = _without_totals(grid)
     numeric = _numeric_columns(grid)
     rows = _below_titles(grid, numeric)
     worded = _worded_rows(grid, rows, numeric) if header is not False else []
@@ -52,7 +57,12 @@ def find_table(grid: Table, header: bool | None) -> Table:
     while first in worded and _is_units(grid, first, numeric):
         grid = grid.noting(f"Skipped a row of units in {grid.name!r}.")
         first += 1
-    table = replace(grid.take(slice(first, None)), header=grid.row(top))
+    names = grid.row(top)
+    # Under a header of several rows, pandas gives the name of the IDs a row of its own.
+    alone = len(worded) > 1 and first < grid.n_rows and not grid.kinds[first, 1:].any()
+    if alone and roles.names_ids(name := _first_text(grid, first)):
+        names[0], first = name, first + 1
+    table = replace(grid.take(slice(first, None)), header=names)
     if not len(table.filled_rows):
         raise InputError(f"{grid.name!r} has a header but no data rows.")
     return table.take(columns=table.kinds.any(axis=0) | (grid.kinds[top] != BLANK))

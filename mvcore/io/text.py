@@ -8,7 +8,8 @@ from collections import Counter
 import clevercsv
 from bs4.dammit import UnicodeDammit
 
-from mvcore.errors import InputError
+from mvcore.errors import InputError, name_some
+from mvcore.io import footnotes
 from mvcore.io.contents import Contents
 from mvcore.io.header import add_table
 from mvcore.io.sources import Source
@@ -32,6 +33,10 @@ def read_text(source: Source, contents: Contents) -> None:
         raise InputError(f"{source.name!r} is empty.")
     counts = [_n_fields(line[0], separator) for line in lines]
     width = Counter(reversed(counts)).most_common(1)[0][0]
+    text, notes = footnotes.split_text(text, separator, width)
+    if notes:
+        contents.notes.append(f"Skipped below the table {source.stem!r}: {name_some(notes)}.")
+        lines = [line for line in lines if line.start() < len(text)]
     top, start = _squared_top(lines, counts, width, separator, source.name)
     cells = DelimitedText(source.name, top, text, start, separator, width)
     contents.budget.spend_array((cells.most_rows, width), source.name)

@@ -56,6 +56,10 @@ SPELLINGS = {
     "units": lines(lambda rows: [rows[0], ",mg" * rows[0].count(","), *rows[1:]]),
     "title with many commas": lines(lambda rows: ["a, b, c, d, e, f", "", *rows]),
     "line break in a name": lambda f: f.to_csv(index_label="sample\nID"),
+    "footnotes": lines(lambda rows: [*rows, "", "Note: in mg, fasting", "Sent May 3, 2020"]),
+    "padded footnote": lines(lambda rows: [*rows, "* Below the limit" + "," * rows[0].count(",")]),
+    "psql's count": lines(lambda rows: [*rows, "(12 rows)"]),
+    "two header rows": lambda frame: pd.concat({"assay": frame}, axis=1).to_csv(),
     "totals": lines(lambda rows: [*rows, "Total" + ",99" * rows[0].count(",")]),
     "features in rows": lambda f: f.T.to_csv(),
     "features in rows, from R": lambda f: r_table(f.T, "\t"),
@@ -169,6 +173,15 @@ def test_skipped_rows_are_reported(make, study):
     summary = read(make.text("rna.csv", table), make.csv("p.csv", study.protein)).summary()
     assert "'Quarterly export'" in summary
     assert "'Total'" in summary
+
+
+def test_a_footnote_is_reported_but_a_row_cut_short_is_refused(make):
+    table = "id,u,w\nIsle of the sea,1.5,2\nb,2.5,3\nc,0.5,1\n"
+    other = make.text("b.csv", "id,p\nb,1.5\nc,2.5\n")
+    assert "'Source: us'" in read(make.text("a.csv", table + "Source: us"), other).notes[0]
+    for cut in ("Cape of good hope,1.", "d"):
+        with pytest.raises(InputError, match="truncated"):
+            read(make.text("a.csv", table + cut), other)
 
 
 def test_a_file_of_several_chunks(make):

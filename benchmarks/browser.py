@@ -1,5 +1,6 @@
 """The real app on a loopback port, in headless Chromium. Browser tests and benchmarks share it."""
 
+import os
 import shutil
 import socket
 import subprocess
@@ -61,7 +62,9 @@ class Server:
 
 
 @contextmanager
-def serve(command: Sequence[str] = _STREAMLIT_RUN, cwd: Path = ROOT) -> Iterator[Server]:
+def serve(
+    command: Sequence[str] = _STREAMLIT_RUN, cwd: Path = ROOT, **environment: str
+) -> Iterator[Server]:
     """Start the app with the project's own settings, on a free port."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -70,6 +73,7 @@ def serve(command: Sequence[str] = _STREAMLIT_RUN, cwd: Path = ROOT) -> Iterator
         process = subprocess.Popen(
             [*command, "--server.headless=true", f"--server.port={port}"],
             cwd=cwd,
+            env=os.environ | environment,
             stdout=output,
             stderr=output,
         )

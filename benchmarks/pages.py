@@ -94,7 +94,7 @@ def replay_and_umap(app: App, page: Page) -> None:
         if page.locator("[data-key=shifted]", has_text="UMAP").count():
             break
         time.sleep(1)
-    report("UMAP: loaded and all frames laid out", f"{time.perf_counter() - start:.1f} s")
+    report("UMAP: compiled and all frames laid out", f"{time.perf_counter() - start:.1f} s")
     report("UMAP: slowest answer to a widget meanwhile", f"{slowest:.2f} s")
 
 
@@ -156,7 +156,11 @@ def large_upload(app: App) -> None:
 
 def main() -> None:
     print_table(["Measure", "Result"], [])
-    with serve() as server, chromium() as browser:
+    with (
+        TemporaryDirectory() as nothing_compiled,
+        serve(NUMBA_CACHE_DIR=nothing_compiled) as server,
+        chromium() as browser,
+    ):
         app = App(server, browser)
         train(app, "a server's first visitor").close()
         replay_and_umap(app, train(app, "a later visitor"))

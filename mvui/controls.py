@@ -1,4 +1,8 @@
-"""The widgets of RunSpec's fields. The spec is the truth; each widget only shows and changes it."""
+"""The widgets of RunSpec's fields. The spec is the truth; each widget only shows and changes it.
+
+Streamlit sends a value from session state once. A slow browser that draws a widget only after the
+next rerun falls back on the widget's default, so the default is the spec's value too.
+"""
 
 from typing import Any
 
@@ -45,14 +49,16 @@ def setting(name: str) -> None:
     if name == "sample":
         _data_set()
     elif name == "missing_rate":
-        st.slider(min_value=0.0, max_value=1.0, step=0.05, **_tied(name, value))
+        st.slider(min_value=0.0, max_value=1.0, value=float(value), step=0.05, **_tied(name, value))
     elif name in ("alpha", "beta"):
         _weight(name)
     elif about.choices:
+        value = values_in_use(state.spec())[name] if value is None else value
         st.selectbox(
             options=about.choices,
+            index=about.choices.index(value),
             format_func=lambda choice: _CHOICE_NAMES.get(choice, choice.capitalize()),
-            **_tied(name, values_in_use(state.spec())[name] if value is None else value),
+            **_tied(name, value),
         )
     else:
         optional = about.default is None
@@ -60,9 +66,10 @@ def setting(name: str) -> None:
         st.number_input(
             min_value=about.kind(about.least),
             max_value=about.kind(about.most),
-            value=None if optional else "min",
+            # Only an empty default lets a field be cleared, so there the value is sent again.
+            value=None if optional else value,
             placeholder=spell(in_use) if optional else None,
-            **_tied(name, value),
+            **_tied(name, value, resend=optional and value is not None),
         )
 
 
@@ -73,21 +80,24 @@ def _data_set() -> None:
     name = state.spec().sample
     tied = _tied("sample", name or _UPLOAD)
     tied["help"] = f"{CATALOGUE[name].description} {CATALOGUE[name].credit}." if name else None
-    st.selectbox(options=list(titles), format_func=titles.__getitem__, **tied)
+    index = list(titles).index(name or _UPLOAD)
+    st.selectbox(options=list(titles), index=index, format_func=titles.__getitem__, **tied)
 
 
 def _weight(name: str) -> None:
     spec = state.spec()
     usual = values_in_use(spec.replace(**{name: None}))[name]
-    value = values_in_use(spec)[name]
+    value = float(values_in_use(spec)[name])
     options = sorted({float(weight) for weight in (*_WEIGHTS, usual, value)})
-    st.select_slider(options=options, format_func="{:g}".format, **_tied(name, float(value)))
+    st.select_slider(options=options, value=value, format_func="{:g}".format, **_tied(name, value))
 
 
-def _tied(name: str, value: Any) -> dict[str, Any]:
+def _tied(name: str, value: Any, resend: bool = False) -> dict[str, Any]:
     """The arguments that make a widget show ``value`` and write its changes to the spec."""
     key = f"setting_{name}"
-    if key not in st.session_state or st.session_state[key] != value:
+    # An echo of the visitor's own change would undo their next one.
+    resend &= st.session_state.get("last_changed") != name
+    if resend or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     about = SETTINGS[name]
     return {
@@ -100,7 +110,7 @@ def _tied(name: str, value: Any) -> dict[str, Any]:
 
 
 def _adopt(name: str, key: str) -> None:
-    value = st.session_state[key]
+    value, st.session_state["last_changed"] = st.session_state[key], name
     if name == "sample":
         state.choose_data(None if value == _UPLOAD else value)
     elif name in ("alpha", "beta"):

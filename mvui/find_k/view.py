@@ -107,7 +107,7 @@ def every_k(search: Job, layouts: list[Network], data: MultiViewData) -> None:
             st.rerun(scope="fragment")
     with right:
         if len(ks) > 1:
-            st.slider("Show the partition for k", ks[0], ks[-1], key=key)
+            st.slider("Show the partition for k", ks[0], ks[-1], k, key=key)
         network = work.network(search.items[0].scene, layouts)
         chart(network_figure(network, comparison.labels[ks.index(k)]), key="partition", height=380)
         _say_what_is_drawn(network, data)

@@ -59,7 +59,7 @@ class Film:
             if self.behind:
                 method = self.method
                 if method == "umap" and not warmup.umap().done():
-                    note = "UMAP is compiling, once for this server: up to a minute"
+                    note = "UMAP is loading. Its first use on a computer takes a minute or two"
                     yield Wait(note, warmup.umap())
                     yield Wait("")
                     continue

@@ -131,9 +131,7 @@ def main() -> None:
         "Class subsets of the sets above": (
             class_subset(one.data, seed) for one in sets for seed in fresh[:4]
         ),
-        "HandWritten, half incomplete": (
-            hide_views(digits, 0.5, random_state=s) for s in fresh[:10]
-        ),
+        "HandWritten, half incomplete": (hide_views(digits, 0.5, random_state=s) for s in fresh),
         "Structureless noise": noise(),
     }
     print_table(

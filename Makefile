@@ -1,5 +1,9 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
+# Wheels only: a library without one for this platform fails at once instead of compiling.
+INSTALL := $(BIN)/pip install --only-binary :all:
+IS_RIGHT := -c 'import sys; sys.exit(not sys.version.startswith("$(VERSION)."))' 2>/dev/null
 
 .PHONY: run test test-install lint
 
@@ -19,11 +23,23 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/installed: requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -r requirements.txt -e .
+# A .venv of another Python is made again, however new its files are.
+ifneq ($(shell $(BIN)/python $(IS_RIGHT) && echo right),right)
+.PHONY: .venv/pyvenv.cfg
+endif
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) $(IS_RIGHT) || { \
+	    echo "mvcore needs Python $(VERSION), and '$(PYTHON)' is absent or is another version."; \
+	    echo "Get it from https://www.python.org/downloads/ or with 'uv python install $(VERSION)',"; \
+	    echo "or name yours: make PYTHON=/path/to/python$(VERSION)"; \
+	    exit 1; } >&2
+	$(PYTHON) -m venv --clear .venv
+
+.venv/installed: .venv/pyvenv.cfg requirements.txt pyproject.toml
+	$(INSTALL) -r requirements.txt -e .
 	touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
-	$(BIN)/pip install -r requirements-dev.txt
+	$(INSTALL) -r requirements-dev.txt
 	touch $@

@@ -1,11 +1,11 @@
 """Train CPSPAN, and watch shifted prototypes come into line."""
 
-from mvui import bridge
+from mvui.shell import bridge
 
 # First, so that the browser loads plotly while a fresh server is still importing the rest.
 bridge.preload()
 
-from mvui import controls, page, warmup  # noqa: E402
+from mvui.shell import controls, page, warmup  # noqa: E402
 from mvui.train import layout  # noqa: E402
 
 page.start("Train")

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from mvcore import MultiViewData, load_sample
-from mvcore.samples import make_mixture
+from mvcore.data.catalogue import make_mixture
 
 
 def lit_faces(seed: int, n_people: int = 12, n_photos: int = 50, size: int = 24) -> MultiViewData:

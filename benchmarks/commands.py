@@ -18,7 +18,7 @@ import pandas as pd
 
 from benchmarks.timing import print_table
 from mvcore import hide_views
-from mvcore.samples import make_mixture
+from mvcore.data.catalogue import make_mixture
 
 ROOT = Path(__file__).parent.parent
 SMALL, LARGE = "small_0.csv small_1.csv", "large_0.csv large_1.csv"

@@ -14,7 +14,7 @@ from benchmarks.datasets import read_sets
 from benchmarks.peers import METHODS
 from benchmarks.timing import print_table, timed
 from mvcore import MultiViewData, hide_views, load_sample
-from mvcore.metrics import label_scores
+from mvcore.numerics.scores import label_scores
 
 # None of these seeds was used in tuning.
 FRESH_SEEDS = (1001, 1002, 1003)

@@ -13,8 +13,8 @@ import numpy as np
 from benchmarks.datasets import BenchmarkSet, read_sets
 from benchmarks.timing import print_table
 from mvcore import BanditClustering, MultiViewData, hide_views
-from mvcore.metrics import label_scores
-from mvcore.samples import make_mixture
+from mvcore.data.catalogue import make_mixture
+from mvcore.numerics.scores import label_scores
 
 # Dai et al. (2024), Tables 1-4.
 PUBLISHED_NMI = {"handwritten": 0.944, "bbcsport_116": 0.877, "msrc_v1": 0.798, "orl": 0.904}

@@ -13,7 +13,7 @@ from playwright.sync_api import Page
 
 from benchmarks.browser import App, chromium, serve
 from benchmarks.timing import print_table
-from mvcore.samples import make_mixture
+from mvcore.data.catalogue import make_mixture
 
 _READING_SECONDS = 4
 

@@ -17,8 +17,8 @@ from torch.nn.functional import cosine_similarity, mse_loss, one_hot
 from benchmarks.timing import print_table, timed
 from mvcore import CPSPAN, MultiViewData, hide_views, load_sample
 from mvcore.cpspan.imputation import impute
-from mvcore.metrics import label_scores
-from mvcore.preprocess import Preprocessor
+from mvcore.data.preprocess import Preprocessor
+from mvcore.numerics.scores import label_scores
 
 K = 10
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.timing import print_table, timed
 from mvcore import CPSPAN, MultiViewData, hide_views, load_sample
-from mvcore.metrics import label_scores
+from mvcore.numerics.scores import label_scores
 
 CHANGES: list[dict[str, Any]] = [
     {},

@@ -13,9 +13,9 @@ import numpy as np
 
 from benchmarks.timing import print_table, timed
 from mvcore import CPSPAN, BanditClustering, MultiViewData, hide_views
-from mvcore.metrics import label_scores
-from mvcore.projection import drawn_rows, project
-from mvcore.samples import make_mixture
+from mvcore.data.catalogue import make_mixture
+from mvcore.layout.projection import drawn_rows, project
+from mvcore.numerics.scores import label_scores
 
 NARROW, WIDE = (20, 30, 12), (944, 576, 512, 640)
 

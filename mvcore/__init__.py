@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from mvcore.bandit import BanditClustering
     from mvcore.cpspan.estimator import CPSPAN
     from mvcore.data import MultiViewData
+    from mvcore.data.catalogue import load_sample
+    from mvcore.data.hiding import hide_views
     from mvcore.io import load
-    from mvcore.missing import hide_views
-    from mvcore.samples import load_sample
     from mvcore.sweeps import sweep
 
 # OpenMP threads spin for milliseconds after each of a fit's many small steps. Once any other
@@ -24,9 +24,9 @@ _HOMES = {
     "BanditClustering": "mvcore.bandit",
     "CPSPAN": "mvcore.cpspan.estimator",
     "MultiViewData": "mvcore.data",
-    "hide_views": "mvcore.missing",
+    "hide_views": "mvcore.data.hiding",
     "load": "mvcore.io",
-    "load_sample": "mvcore.samples",
+    "load_sample": "mvcore.data.catalogue",
     "sweep": "mvcore.sweeps",
 }
 

@@ -57,7 +57,7 @@ class Setting:
 
 
 def _sample_names() -> tuple[str, ...]:
-    from mvcore.samples import CATALOGUE
+    from mvcore.data.catalogue import CATALOGUE
 
     return tuple(CATALOGUE)
 
@@ -199,7 +199,7 @@ class RunSpec:
         for name, setting in SETTINGS.items():
             object.__setattr__(self, name, setting.check(getattr(self, name)))
 
-    def replace(self, **changes: Any) -> "RunSpec":
+    def replace(self, **changes: Any) -> RunSpec:
         """A checked copy with some settings changed."""
         if unknown := [name for name in changes if name not in SETTINGS]:
             raise InputError(
@@ -207,7 +207,7 @@ class RunSpec:
             )
         return dataclasses.replace(self, **changes)
 
-    def changes_from(self, other: "RunSpec") -> dict[str, Any]:
+    def changes_from(self, other: RunSpec) -> dict[str, Any]:
         """This spec's value of each setting on which the two differ."""
         mine = dataclasses.asdict(self)
         return {name: value for name, value in mine.items() if value != getattr(other, name)}
@@ -216,14 +216,14 @@ class RunSpec:
         """The CPSPAN parameters that this spec sets."""
         return {k: v for k, v in self.changes_from(RunSpec()).items() if SETTINGS[k].for_model}
 
-    def to_strings(self, base: "RunSpec | None" = None) -> dict[str, str]:
+    def to_strings(self, base: RunSpec | None = None) -> dict[str, str]:
         """The settings that differ from ``base``, as text for a URL."""
         return {name: spell(value) for name, value in self.changes_from(base or RunSpec()).items()}
 
     @staticmethod
     def from_strings(
-        texts: Mapping[str, str], base: "RunSpec | None" = None
-    ) -> "tuple[RunSpec, list[str]]":
+        texts: Mapping[str, str], base: RunSpec | None = None
+    ) -> tuple[RunSpec, list[str]]:
         """Lay a URL's settings over ``base``. Never raises: also returns what it had to ignore.
 
         Keys that name no setting are passed over, since pages keep state of their own in the URL.

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from mvui import controls, jobs, page
 from mvui.find_k import sidebar, view, work
+from mvui.shell import controls, jobs, page
 
 page.start("Find k")
 data = controls.data_sidebar()

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mvcore.spec import SETTINGS
-from mvui import controls, page, warmup
+from mvui.shell import controls, page, warmup
 from mvui.what_if import choosing, inquiry, results
 
 page.start("What if")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mvcore.errors import InputError
-from mvui import page, state, text
+from mvui.shell import page, state, text
 from mvui.your_data import batch, understood
 from mvui.your_data.corrections import corrections
 

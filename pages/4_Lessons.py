@@ -1,7 +1,7 @@
 """Six short lessons, each with one control."""
 
-from mvui import page
 from mvui.lessons import view
+from mvui.shell import page
 
 page.start("Lessons")
 view.show(view.choose())

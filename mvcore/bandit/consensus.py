@@ -15,14 +15,14 @@ class Edges:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, graph: sparse.sparray) -> "Edges":
+    def of(cls, graph: sparse.sparray) -> Edges:
         upper = sparse.triu(graph, k=1, format="csr").sorted_indices().tocoo()
         return cls(upper.row.astype(np.intp), upper.col.astype(np.intp), upper.data.astype(float))
 
     def __len__(self) -> int:
         return len(self.weights)
 
-    def select(self, keep: np.ndarray) -> "Edges":
+    def select(self, keep: np.ndarray) -> Edges:
         return Edges(self.heads[keep], self.tails[keep], self.weights[keep])
 
     def crossing(self, labels: np.ndarray) -> np.ndarray:

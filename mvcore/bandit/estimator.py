@@ -21,7 +21,7 @@ from mvcore.bandit.search import Pull, Search
 from mvcore.bandit.settings import K_LIMIT, Settings
 from mvcore.data import MultiViewData, as_data
 from mvcore.errors import InputError
-from mvcore.sampling import make_rng
+from mvcore.numerics.arrays import make_rng
 
 
 class BanditClustering(ClusterMixin, BaseEstimator):
@@ -84,7 +84,7 @@ class BanditClustering(ClusterMixin, BaseEstimator):
         self.n_landmarks = n_landmarks
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, *, embedding: Any = None) -> "BanditClustering":
+    def fit(self, X: Any, y: Any = None, *, embedding: Any = None) -> BanditClustering:
         """Search for k. ``y`` is ignored.
 
         The replicas cluster ``embedding`` (samples x d, such as CPSPAN's) if one is given. The

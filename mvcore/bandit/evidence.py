@@ -32,7 +32,7 @@ class Evidence:
     n_iterations: int
 
     @classmethod
-    def of(cls, arms: Arms, n_iterations: int, *, stands_out: bool, at_edge: bool) -> "Evidence":
+    def of(cls, arms: Arms, n_iterations: int, *, stands_out: bool, at_edge: bool) -> Evidence:
         winner, *others = np.argsort(-arms.rewards, kind="stable")[: np.count_nonzero(arms.pulls)]
         return cls(
             k=int(arms.ks[winner]),

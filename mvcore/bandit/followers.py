@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from mvcore.kmeans import group_means
-from mvcore.neighbors import nearest
+from mvcore.numerics.kmeans import group_means
+from mvcore.numerics.neighbors import nearest
 
 _MOST_VOTERS = 15
 _VOTE_WEIGHT = 10

@@ -5,18 +5,19 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from mvcore.agreement import view_agreement
 from mvcore.bandit.consensus import Edges, mutual_graph, vote
 from mvcore.bandit.followers import Followers
 from mvcore.bandit.settings import Settings
-from mvcore.data import MultiViewData, row_chunks
+from mvcore.data import MultiViewData
+from mvcore.data.preprocess import Preprocessor
+from mvcore.data.shuffling import distinct_rows, landmark_rows
 from mvcore.errors import InputError
-from mvcore.graph import directions, fuse_views, tapered_graph
-from mvcore.mixture import ViewMixture
-from mvcore.neighbors import nearest, unit_rows
-from mvcore.partition import refine_partition
-from mvcore.preprocess import Preprocessor
-from mvcore.sampling import distinct_rows, landmark_rows
+from mvcore.numerics.arrays import row_chunks
+from mvcore.numerics.graph import directions, fuse_views, tapered_graph
+from mvcore.numerics.neighbors import nearest, unit_rows
+from mvcore.partition.agreement import view_agreement
+from mvcore.partition.groups import refine_partition
+from mvcore.partition.mixture import ViewMixture
 
 _REFINED_COMPONENTS = 64
 

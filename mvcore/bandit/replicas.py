@@ -7,8 +7,8 @@ import torch
 from sklearn.base import clone
 
 from mvcore.errors import InputError
-from mvcore.kmeans import assign, group_means
-from mvcore.neighbors import unit_rows
+from mvcore.numerics.kmeans import assign, group_means
+from mvcore.numerics.neighbors import unit_rows
 
 REPLICAS = ("spectral", "fusion")
 MAX_ITERATIONS = 30

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from mvcore.bandit.consensus import Edges
 from mvcore.bandit.spectrum import Spectrum
-from mvcore.neighbors import unit_rows
+from mvcore.numerics.neighbors import unit_rows
 
 REWARDS = ("contrast", "connectivity")
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from mvcore.graph import spectral_embedding
+from mvcore.numerics.graph import spectral_embedding
 
 # Eigenvalues beyond the largest k, which the contrast reward looks at.
 _LOOKAHEAD = 2

@@ -3,7 +3,7 @@
 import runpy
 import sys
 
-from mvcore.samples import APP_DIR
+from mvcore.data.catalogue import APP_DIR
 
 
 def serve_app(port: int | None, browser: bool, extra: list[str]) -> None:

@@ -18,7 +18,7 @@ class Layers:
     biases: list[Tensor]
 
     @classmethod
-    def random(cls, sizes: Sequence[Sequence[int]], rng: np.random.Generator) -> "Layers":
+    def random(cls, sizes: Sequence[Sequence[int]], rng: np.random.Generator) -> Layers:
         """``sizes[v]`` lists view v's layer widths. Narrower views are padded with zeros."""
         weights, biases = [], []
         for inputs, outputs in pairwise(np.transpose(sizes)):
@@ -45,13 +45,13 @@ class Layers:
     def parameters(self) -> list[Tensor]:
         return [*self.weights, *self.biases]
 
-    def map(self, change: Callable[[Tensor], Tensor]) -> "Layers":
+    def map(self, change: Callable[[Tensor], Tensor]) -> Layers:
         return Layers([*map(change, self.weights)], [*map(change, self.biases)])
 
-    def copy(self, device: torch.device) -> "Layers":
+    def copy(self, device: torch.device) -> Layers:
         return self.map(lambda p: p.detach().to(device, copy=True).requires_grad_())
 
-    def keep(self, units: list[Tensor]) -> "Layers":
+    def keep(self, units: list[Tensor]) -> Layers:
         """The network with only these units, (V, count) for each hidden layer."""
         weights, biases = [*self.weights], [*self.biases]
         for depth, kept in enumerate(units):
@@ -76,7 +76,7 @@ class Packing:
     batch_size: int
 
     @classmethod
-    def of(cls, present: Tensor) -> "Packing":
+    def of(cls, present: Tensor) -> Packing:
         filled, rows = present.sort(dim=1, descending=True, stable=True)
         longest = max(1, int(present.sum(dim=1).max()))
         return cls(rows[:, :longest], filled[:, :longest], present.shape[1])

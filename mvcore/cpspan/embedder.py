@@ -8,9 +8,10 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from mvcore.cpspan.autoencoders import Layers, encode
-from mvcore.data import MultiViewData, row_chunks
-from mvcore.mixture import stack_views
-from mvcore.preprocess import Preprocessor
+from mvcore.data import MultiViewData
+from mvcore.data.preprocess import Preprocessor
+from mvcore.numerics.arrays import row_chunks
+from mvcore.partition.mixture import stack_views
 
 # Unit length would flatten so few dimensions to a circle or a sphere.
 MOST_DIMENSIONS_WITH_LENGTH = 3
@@ -34,7 +35,7 @@ class LatentMap:
     gain: Tensor | None  # (V, d, d); None scales each embedding to unit length
 
     @classmethod
-    def fit(cls, codes: Tensor, present: Tensor, normalized: bool) -> "LatentMap":
+    def fit(cls, codes: Tensor, present: Tensor, normalized: bool) -> LatentMap:
         if not normalized:
             identity = torch.eye(codes.shape[2]).to(codes).repeat(len(codes), 1, 1)
             return cls(torch.zeros_like(codes[:, :1]), identity)
@@ -88,7 +89,7 @@ class Embedder:
         return arrays | self.preprocessor.to_arrays()
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray], n_layers: int) -> "Embedder":
+    def from_arrays(cls, arrays: dict[str, np.ndarray], n_layers: int) -> Embedder:
         def tensor(name: str) -> Tensor:
             return torch.tensor(arrays[name], dtype=torch.float32)
 

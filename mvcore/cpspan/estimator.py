@@ -35,7 +35,7 @@ class CPSPAN(ClusterMixin, BaseEstimator):
         samples that beta also pulls toward, or the prototypes of the "first_view".
     n_donors, donor_rank : a missing embedding is the mean of ``n_donors`` neighbours' embeddings,
         starting from the ``donor_rank``-th nearest.
-    scaling : "auto" or "minmax"; see :class:`mvcore.preprocess.Preprocessor`.
+    scaling : "auto" or "minmax"; see :class:`mvcore.data.preprocess.Preprocessor`.
     n_components : principal components kept of each view; None keeps the columns as they are.
     hidden_sizes : the encoder's hidden layers, which the decoder mirrors. None is one layer of 96
         units, or of 256 when k is over 20.
@@ -88,11 +88,11 @@ class CPSPAN(ClusterMixin, BaseEstimator):
     random_state: Any = None
 
     @classmethod
-    def paper(cls, n_clusters: int = 8, **overrides: Any) -> "CPSPAN":
+    def paper(cls, n_clusters: int = 8, **overrides: Any) -> CPSPAN:
         """The paper's network sizes, schedule and weights."""
         return cls(n_clusters, **(PAPER | overrides))
 
-    def fit(self, X: Any, y: Any = None, *, checkpoints: Checkpoints | None = None) -> "CPSPAN":
+    def fit(self, X: Any, y: Any = None, *, checkpoints: Checkpoints | None = None) -> CPSPAN:
         """Fit to MultiViewData or a list of views. ``y`` is ignored.
 
         Seeded fits that are given the same ``checkpoints`` mapping share the stages that they have
@@ -140,7 +140,7 @@ class CPSPAN(ClusterMixin, BaseEstimator):
         return self._result.to_arrays()
 
     @classmethod
-    def from_arrays(cls, parameters: dict[str, Any], arrays: dict[str, np.ndarray]) -> "CPSPAN":
+    def from_arrays(cls, parameters: dict[str, Any], arrays: dict[str, np.ndarray]) -> CPSPAN:
         from mvcore.cpspan.model import Result
 
         restored = cls(**parameters)
@@ -167,7 +167,7 @@ class CPSPAN(ClusterMixin, BaseEstimator):
         finally:
             self._fit = None
 
-    def _adopt(self, result: "Result") -> None:
+    def _adopt(self, result: Result) -> None:
         self._result = result
         self.labels_ = result.labels
         self.confidence_ = result.confidence

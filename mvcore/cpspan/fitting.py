@@ -16,10 +16,11 @@ from mvcore.cpspan.schema import Schema
 from mvcore.cpspan.settings import Settings
 from mvcore.cpspan.training import Training
 from mvcore.data import MultiViewData
+from mvcore.data.shuffling import distinct_rows, landmark_rows
 from mvcore.errors import InputError
-from mvcore.kmeans import kmeans, kmeans_from
-from mvcore.metrics import match_clusters
-from mvcore.sampling import distinct_rows, landmark_rows, make_rng
+from mvcore.numerics.arrays import make_rng
+from mvcore.numerics.kmeans import kmeans, kmeans_from
+from mvcore.numerics.scores import match_clusters
 
 _ROWS_IN_A_FRAME = 2_000
 _FRAMES_IN_A_STAGE = 25

@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from mvcore.data import row_chunks
-from mvcore.neighbors import join_views, nearest_holders, unit_rows
+from mvcore.numerics.arrays import row_chunks
+from mvcore.numerics.neighbors import join_views, nearest_holders, unit_rows
 
 
 def impute(

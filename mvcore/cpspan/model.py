@@ -11,8 +11,9 @@ from mvcore.cpspan.frames import Losses
 from mvcore.cpspan.imputation import impute
 from mvcore.cpspan.schema import Schema
 from mvcore.cpspan.settings import Settings
-from mvcore.data import MultiViewData, row_chunks
-from mvcore.neighbors import join_views
+from mvcore.data import MultiViewData
+from mvcore.numerics.arrays import row_chunks
+from mvcore.numerics.neighbors import join_views
 
 # The log-odds of a cluster against its nearest rival, for a sample at its very centre.
 _SHARPNESS = 7
@@ -99,7 +100,7 @@ class Result:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray], settings: Settings) -> "Result":
+    def from_arrays(cls, arrays: dict[str, np.ndarray], settings: Settings) -> Result:
         model = Model(
             Schema(**json.loads(arrays["schema"].tobytes())),
             Embedder.from_arrays(arrays, n_layers=len(settings.hidden_sizes) + 1),

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
 from mvcore.cpspan.matching import MATCHERS, best_order
-from mvcore.kmeans import group_means, lloyd
+from mvcore.numerics.kmeans import group_means, lloyd
 
 PULL_TEMPERATURE = 0.3
 # A view's k-means has settled when an iteration moves at most this share of the samples.

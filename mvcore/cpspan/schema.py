@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mvcore.data import MultiViewData, View
+from mvcore.data import MultiViewData
 from mvcore.errors import InputError, name_some
+from mvcore.numerics.arrays import View
 from mvcore.tables.roles import repeated
 
 
@@ -17,7 +18,7 @@ class Schema:
     widths: list[int]
 
     @classmethod
-    def of(cls, data: MultiViewData) -> "Schema":
+    def of(cls, data: MultiViewData) -> Schema:
         return cls(data.view_names, data.feature_names, [view.shape[1] for view in data.views])
 
     def conform(self, data: MultiViewData) -> MultiViewData:

@@ -91,7 +91,7 @@ class Settings:
     device: str
 
     @classmethod
-    def check(cls, parameters: dict[str, Any]) -> "Settings":
+    def check(cls, parameters: dict[str, Any]) -> Settings:
         values = {name: parameters[name] for name in cls.__dataclass_fields__}
         for name, choices in _CHOICES.items():
             check_choice(name, values[name], choices)

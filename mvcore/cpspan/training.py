@@ -23,11 +23,11 @@ from mvcore.cpspan.prototypes import Prototypes, find_prototypes, prototype_term
 from mvcore.cpspan.sample_alignment import SAMPLE_LOSSES
 from mvcore.cpspan.settings import Settings
 from mvcore.data import MultiViewData
+from mvcore.data.preprocess import Preprocessor
 from mvcore.errors import InputError
-from mvcore.kmeans import lloyd, seed_centres
-from mvcore.mixture import stack_views
+from mvcore.numerics.kmeans import lloyd, seed_centres
 from mvcore.partition import best_partition
-from mvcore.preprocess import Preprocessor
+from mvcore.partition.mixture import stack_views
 
 _ROWS_FOR_REPORTED_LOSSES = 256
 _PRUNING_EPOCHS = (5, 20, 80)  # most units that fall silent do so at once
@@ -62,7 +62,7 @@ class Training:
     _snapshot: Snapshot | None = None
 
     @classmethod
-    def start(cls, data: MultiViewData, settings: Settings, rng: np.random.Generator) -> "Training":
+    def start(cls, data: MultiViewData, settings: Settings, rng: np.random.Generator) -> Training:
         device, k = torch.device(settings.device), settings.n_clusters
         preprocessor = Preprocessor(settings.scaling, settings.n_components).fit(data, rng)
         features = preprocessor.transform(data)
@@ -90,7 +90,7 @@ class Training:
             view_weights=view_weights,
         )
 
-    def branch(self, settings: Settings) -> "Training":
+    def branch(self, settings: Settings) -> Training:
         """An independent copy that goes on under ``settings``."""
         return replace(
             self,

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mvcore.data import MultiViewData, missing_rows
+from mvcore.data import MultiViewData
+from mvcore.data.multiview import missing_rows
 from mvcore.errors import InputError, name_some
 from mvcore.io.contents import Contents
 from mvcore.io.report import Reading, ViewReport

@@ -33,7 +33,7 @@ class Options:
     limits: Limits = field(default_factory=Limits)
 
     @classmethod
-    def checked(cls, given: Mapping[str, Any]) -> "Options":
+    def checked(cls, given: Mapping[str, Any]) -> Options:
         known = [option.name for option in fields(cls)]
         if unknown := sorted(set(given) - set(known)):
             raise InputError(f"Unknown option {name_some(unknown)}. Known: {', '.join(known)}.")

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mvcore.data import MultiViewData, label_codes
+from mvcore.data import MultiViewData
 from mvcore.errors import name_some
+from mvcore.numerics.arrays import label_codes
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ def refusing_damage(name: str) -> Iterator[None]:
     """Parsers raise nearly anything on a damaged file; users get one kind of error."""
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit):
+    except InputError, KeyboardInterrupt, SystemExit, GeneratorExit:
         raise
     except MemoryError as error:
         raise InputError(f"There is not enough memory to read {name!r}.") from error

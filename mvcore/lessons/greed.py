@@ -9,7 +9,7 @@ from mvcore.bandit import BanditClustering, Comparison
 from mvcore.bandit.frames import Scene
 from mvcore.data import MultiViewData
 from mvcore.lessons.scenes import ring, two_sensors
-from mvcore.metrics import match_clusters
+from mvcore.numerics.scores import match_clusters
 
 KS = tuple(range(2, 10))
 GROUPS = 5

@@ -8,10 +8,10 @@ import numpy as np
 
 from mvcore.cpspan.estimator import CPSPAN
 from mvcore.data import MultiViewData
-from mvcore.missing import hide_views
-from mvcore.neighbors import unit_rows
+from mvcore.data.catalogue import load_sample
+from mvcore.data.hiding import hide_views
+from mvcore.numerics.neighbors import unit_rows
 from mvcore.runs.portrait import images
-from mvcore.samples import load_sample
 
 RANKS = (1, 5, 10, 20, 40, 80, 160)
 DIGITS = (0, 2, 4, 6, 7)

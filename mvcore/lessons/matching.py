@@ -41,7 +41,7 @@ class Matching:
 
 @functools.cache
 def matching(seed: int = 0) -> Matching:
-    from mvcore.kmeans import kmeans
+    from mvcore.numerics.kmeans import kmeans
 
     centres = np.column_stack([_SPACING * np.arange(_GROUPS), np.zeros(_GROUPS)])
     truth, data = two_sensors(centres, 160, 0.05, seed)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mvcore.data.hiding import hide_views
 from mvcore.lessons.scenes import ring, two_sensors
-from mvcore.missing import hide_views
 
 RATES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _GROUPS = 3
@@ -31,7 +31,7 @@ class Shift:
 @functools.cache
 def shifts(rate: float, seed: int = 1) -> dict[str, Shift]:
     """The same data with views hidden at random, and by value."""
-    from mvcore.kmeans import kmeans_from
+    from mvcore.numerics.kmeans import kmeans_from
 
     data = two_sensors(ring(_GROUPS, 1.9), 200, 0.1, seed)[1]
     points, labels = np.asarray(data.views[0]), np.asarray(data.labels)

@@ -8,8 +8,8 @@ import numpy as np
 
 from mvcore.cpspan.estimator import CPSPAN
 from mvcore.data import MultiViewData
+from mvcore.data.hiding import hide_views
 from mvcore.lessons.scenes import ring, two_sensors
-from mvcore.missing import hide_views
 
 WEIGHTS = (0.0, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 _GROUPS = 3

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mvcore.data import MultiViewData, View, row_chunks
+from mvcore.data import MultiViewData
+from mvcore.numerics.arrays import View, row_chunks
 
 
 def distinguishing_features(data: MultiViewData, clusters: np.ndarray, most: int) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mvcore.metrics import match_clusters
+from mvcore.numerics.scores import match_clusters
 from mvcore.runs.fitting import values_in_use
 from mvcore.runs.record import Run
 from mvcore.spec import SETTINGS

@@ -4,23 +4,24 @@ import hashlib
 import time
 import warnings
 from collections.abc import Iterator, MutableMapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from mvcore import metrics, samples
 from mvcore.cpspan.frames import Frame
-from mvcore.data import MultiViewData, as_data, label_codes
+from mvcore.data import MultiViewData, as_data, catalogue
+from mvcore.data.hiding import hide_views
 from mvcore.errors import InputError
-from mvcore.missing import hide_views
+from mvcore.numerics.arrays import label_codes
+from mvcore.numerics.scores import label_free_scores, label_scores
 from mvcore.runs.record import Run, Samples, Status, Step
 from mvcore.spec import SETTINGS, RunSpec
 
 if TYPE_CHECKING:
     from mvcore.cpspan.estimator import CPSPAN
 
-Checkpoints: TypeAlias = MutableMapping[str, Any]
+type Checkpoints = MutableMapping[str, Any]
 
 
 def fit_run(
@@ -73,7 +74,7 @@ def full_data(spec: RunSpec, data: Any = None) -> MultiViewData:
         return as_data(data)
     if spec.sample is None:
         raise InputError("Give the data, or name a sample data set.")
-    return samples.load_sample(spec.sample)
+    return catalogue.load_sample(spec.sample)
 
 
 def shown_data(spec: RunSpec, full: MultiViewData) -> MultiViewData:
@@ -102,11 +103,11 @@ def find_k(
 
 def model_settings(spec: RunSpec) -> dict[str, Any]:
     """The CPSPAN parameters that differ from the recipe's: a scene's own, then the spec's."""
-    scene = {} if spec.sample is None else samples.CATALOGUE[spec.sample].settings
+    scene = {} if spec.sample is None else catalogue.CATALOGUE[spec.sample].settings
     return {**scene, **spec.model_settings()}
 
 
-def build_model(spec: RunSpec, k: int) -> "CPSPAN":
+def build_model(spec: RunSpec, k: int) -> CPSPAN:
     from mvcore.cpspan.estimator import CPSPAN
 
     make = CPSPAN.paper if spec.recipe == "paper" else CPSPAN
@@ -132,13 +133,13 @@ def has_labels(labels: np.ndarray | None) -> bool:
 
 
 def _label_scores(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float]:
-    return {} if labels is None else metrics.label_scores(labels, clusters)
+    return {} if labels is None else label_scores(labels, clusters)
 
 
-def _final_scores(model: "CPSPAN", shown: MultiViewData) -> dict[str, float]:
+def _final_scores(model: CPSPAN, shown: MultiViewData) -> dict[str, float]:
     return {
         **_label_scores(shown.labels, model.labels_),
-        **metrics.label_free_scores(model.embedding_, model.labels_),
+        **label_free_scores(model.embedding_, model.labels_),
         "prototype_gap": float(model.prototype_gap_),
     }
 
@@ -147,7 +148,7 @@ class _Onlooker:
     """Adds what labels and hidden values show to each frame. Nothing flows back to the fit."""
 
     def __init__(
-        self, model: "CPSPAN", full: MultiViewData, shown: MultiViewData, rows: np.ndarray
+        self, model: CPSPAN, full: MultiViewData, shown: MultiViewData, rows: np.ndarray
     ) -> None:
         self._labels = None if full.labels is None else full.labels[rows]
         any_hidden = (full.observed != shown.observed).any()

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mvcore.data import MultiViewData, label_codes
-from mvcore.projection import drawn_rows, standardize
+from mvcore.data import MultiViewData
+from mvcore.data.catalogue import CATALOGUE, load_sample
+from mvcore.layout.projection import drawn_rows, standardize
+from mvcore.numerics.arrays import label_codes
 from mvcore.runs.record import Run, Samples
-from mvcore.samples import CATALOGUE, load_sample
 
 # A view's means and spreads come from about this many cells, so a click is quick on any data.
 _REFERENCE_CELLS = 1_000_000

@@ -44,7 +44,7 @@ class Samples:
     fingerprint: str
 
     @staticmethod
-    def of(data: MultiViewData) -> "Samples":
+    def of(data: MultiViewData) -> Samples:
         return Samples(
             data.sample_ids,
             data.labels,
@@ -65,7 +65,7 @@ class Run:
     data: MultiViewData | None
     """The data as the model saw it. A saved run does not hold the user's values, hence None."""
     steps: tuple[Step, ...]
-    model: "CPSPAN"
+    model: CPSPAN
     scores: dict[str, float]
     seconds: float
     k_doubt: str = ""

@@ -7,7 +7,7 @@ import os
 import zipfile
 from contextlib import nullcontext
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ FORMAT_VERSION = 1
 MAX_BYTES = 16 * 2**30
 MAX_DOCUMENT_BYTES = 256 * 2**20
 
-PathOrFile: TypeAlias = str | os.PathLike[str] | IO[bytes]
+type PathOrFile = str | os.PathLike[str] | IO[bytes]
 
 _DOCUMENT = "run.json"
 _FRAME_ARRAYS = ("rows", "embeddings", "prototypes", "assignments", "order", "labels")

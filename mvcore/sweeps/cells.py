@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mvcore.baselines import BASELINES, baseline_partitions
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError, check_integer
-from mvcore.metrics import label_scores
+from mvcore.numerics.scores import label_scores
 from mvcore.runs.fitting import find_k, fit_run, shown_data, values_in_use
 from mvcore.spec import SETTINGS, RunSpec
+from mvcore.sweeps.baselines import BASELINES, baseline_partitions
 
 MODEL = "cpspan"
 MAX_CELLS = 10_000

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mvcore.baselines import BASELINES
 from mvcore.errors import InputError
 from mvcore.spec import SETTINGS, RunSpec, spell
 from mvcore.sweeps import published
+from mvcore.sweeps.baselines import BASELINES
 from mvcore.sweeps.cells import Cell, baseline_cells, check_size
 
 SWEEPABLE = tuple(name for name in SETTINGS if name not in ("sample", "seed"))

@@ -24,7 +24,7 @@ class Estimate:
     """The standard deviation over seeds; NaN with one seed."""
     n_seeds: int
 
-    def ties(self, other: "Estimate") -> bool:
+    def ties(self, other: Estimate) -> bool:
         """Is the difference within the spread of either?"""
         return bool(abs(self.mean - other.mean) <= np.fmax(self.spread, other.spread))
 

@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor, Future
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import Any
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
@@ -18,7 +18,7 @@ from mvcore.data import MultiViewData
 from mvcore.errors import InputError
 from mvcore.sweeps.cells import code_key
 
-Task: TypeAlias = Callable[[MultiViewData], Any]
+type Task = Callable[[MultiViewData], Any]
 
 _IDLE_SECONDS = 120
 _MOST_AUTOMATIC_JOBS = 8
@@ -68,7 +68,7 @@ class Processes(Workers):
         with self._lock:
             try:
                 return self._pools[self.jobs].submit(task, self.data)
-            except (KeyError, BrokenExecutor):
+            except KeyError, BrokenExecutor:
                 threads = str(max(1, cpu_count() // self.jobs))
                 limits = {f"{name}_NUM_THREADS": threads for name in ("OMP", "MKL", "OPENBLAS")}
                 pool = ProcessPoolExecutor(

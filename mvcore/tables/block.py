@@ -35,7 +35,7 @@ class Block:
     def n_rows(self) -> int:
         return int(self.matrix.shape[0])
 
-    def with_features(self, places: np.ndarray) -> "Block":
+    def with_features(self, places: np.ndarray) -> Block:
         features, sources = (
             names and [names[c] for c in places] for names in (self.features, self.sources)
         )

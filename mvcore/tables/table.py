@@ -66,7 +66,7 @@ class Table:
                 return names.index(fold(name.strip()))
         return None
 
-    def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> "Table":
+    def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> Table:
         """Part of the table. Runs of rows or columns are not copied."""
         row_at, column_at = np.arange(self.n_rows)[rows], np.arange(self.n_columns)[columns]
         rows, columns, spell = as_slice(row_at), as_slice(column_at), self.spell
@@ -78,7 +78,7 @@ class Table:
             header=self.header and [self.header[c] for c in column_at.tolist()],
         )
 
-    def noting(self, note: str) -> "Table":
+    def noting(self, note: str) -> Table:
         return replace(self, notes=(*self.notes, note))
 
 

@@ -33,7 +33,7 @@ class Network:
     edges: Edges
 
     @classmethod
-    def of(cls, scene: Scene, positions: np.ndarray) -> "Network":
+    def of(cls, scene: Scene, positions: np.ndarray) -> Network:
         edges = scene.edges
         edges = edges.select(np.maximum(edges.heads, edges.tails) < len(positions))
         return cls(scene, positions, edges.select(np.argsort(-edges.weights)[:MOST_EDGES]))

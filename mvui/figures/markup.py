@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from mvcore.data.catalogue import CATALOGUE
 from mvcore.runs import Run
-from mvcore.samples import CATALOGUE
 from mvcore.spec import spell
 
 SCORE_NAMES = {

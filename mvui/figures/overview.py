@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mvcore.data import label_codes
+from mvcore.numerics.arrays import label_codes
 from mvui.figures.colors import coded
 from mvui.figures.theme import ACCENT, GRID, HIDDEN_AXIS, INK, MUTED, SEQUENTIAL, new_figure, plain
 

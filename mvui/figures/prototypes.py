@@ -10,9 +10,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mvcore.cpspan.frames import Frame
-from mvcore.data import label_codes
-from mvcore.pictures import Picture
-from mvcore.projection import METHODS
+from mvcore.layout.pictures import Picture
+from mvcore.layout.projection import METHODS
+from mvcore.numerics.arrays import label_codes
 from mvcore.runs import Samples
 from mvui.figures.colors import coded, color, color_codes, view_symbol
 from mvui.figures.theme import GRID, INK, MUTED, PAPER, new_figure, plain

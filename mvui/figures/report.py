@@ -9,10 +9,10 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from mvcore.data import label_codes
+from mvcore.data.catalogue import CATALOGUE
+from mvcore.numerics.arrays import label_codes
 from mvcore.runs import Run, as_python, tables
 from mvcore.runs.differences import settings_in_use
-from mvcore.samples import CATALOGUE
 from mvcore.spec import SETTINGS
 from mvui.figures.markup import SCORE_NAMES, data_name, score_text, setting_text, table
 from mvui.figures.results import MOST_VIEWS, named_features, run_figures

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mvcore import metrics
-from mvcore.pictures import drawn_part, lay_out
-from mvcore.projection import SteadyLayout, drawn_rows, project
+from mvcore.layout.pictures import drawn_part, lay_out
+from mvcore.layout.projection import SteadyLayout, drawn_rows, project
+from mvcore.numerics.scores import confusion
 from mvcore.runs import Run
 from mvui.figures.colors import coded
 from mvui.figures.overview import confusion_figure, map_figure, pattern_figure
@@ -41,7 +41,7 @@ def run_figures(run: Run) -> dict[str, go.Figure]:
     if run.steps:
         figures |= _prototype_pictures(run) | _curves(run)
     if samples.labels is not None:
-        counts = metrics.confusion(samples.labels, clusters)
+        counts = confusion(samples.labels, clusters)
         if counts.size and max(counts.shape) <= _MOST_CONFUSED:
             figures["confusion"] = confusion_figure(counts)
     return figures

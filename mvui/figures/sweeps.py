@@ -5,9 +5,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from mvcore.baselines import BASELINES
 from mvcore.spec import SETTINGS, spell
 from mvcore.sweeps import Experiment
+from mvcore.sweeps.baselines import BASELINES
 from mvcore.sweeps.summary import LOWER_IS_BETTER, Estimate, ranked
 from mvui.figures.colors import color
 from mvui.figures.theme import ACCENT, INK, SEQUENTIAL, new_figure

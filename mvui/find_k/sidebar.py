@@ -9,7 +9,7 @@ from mvcore.bandit.policy import POLICIES
 from mvcore.bandit.replicas import REPLICAS
 from mvcore.bandit.rewards import REWARDS
 from mvcore.bandit.settings import K_LIMIT
-from mvui import state
+from mvui.shell import state
 
 _DEFAULTS = BanditClustering().get_params()
 _NAMES = {

@@ -6,13 +6,13 @@ from typing import Any
 import streamlit as st
 
 from mvcore.data import MultiViewData
-from mvui import jobs, state, text
-from mvui.charts import chart
 from mvui.figures import bandit
 from mvui.figures.edges import Network, edges_figure, network_figure, partition_patch
 from mvui.find_k import work
-from mvui.jobs import Job
-from mvui.player import Reel, Shot, player
+from mvui.shell import jobs, state, text
+from mvui.shell.charts import chart
+from mvui.shell.jobs import Job
+from mvui.shell.player import Reel, Shot, player
 
 FPS = 12
 

@@ -9,10 +9,10 @@ import numpy as np
 from mvcore.bandit import BanditClustering, Comparison, Evidence, Frame
 from mvcore.bandit.frames import Scene
 from mvcore.data import MultiViewData
-from mvcore.projection import MOST_POINTS, project
-from mvui import jobs, state
+from mvcore.layout.projection import MOST_POINTS, project
 from mvui.figures.edges import Network
-from mvui.jobs import Job
+from mvui.shell import jobs, state
+from mvui.shell.jobs import Job
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 import streamlit as st
 
 from mvcore.spec import spell
-from mvui import text, warmup
-from mvui.charts import chart
 from mvui.lessons.catalogue import LESSONS
+from mvui.shell import text, warmup
+from mvui.shell.charts import chart
 
 _FIGURE_HEIGHT = 530
 

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 import streamlit as st
 
-from mvcore import metrics
-from mvcore.data import label_codes
-from mvcore.pictures import raw_features
-from mvcore.projection import drawn_rows, project
+from mvcore.layout.pictures import raw_features
+from mvcore.layout.projection import drawn_rows, project
+from mvcore.numerics.arrays import label_codes
+from mvcore.numerics.scores import confusion
 from mvcore.runs import Run
-from mvui import jobs, text
-from mvui.charts import chart
 from mvui.figures.overview import confusion_figure, map_figure
 from mvui.figures.training import CURVES, MOST_MATCHED, empty_curves, empty_matching
-from mvui.panels import compare, export
-from mvui.player import Reel
+from mvui.shell import jobs, text
+from mvui.shell.charts import chart
+from mvui.shell.player import Reel
 from mvui.train import opening
 from mvui.train.film import Film
+from mvui.train.panels import compare, export
 
 _TABS = (
     "Losses and scores",
@@ -114,7 +114,7 @@ def _result(run: Run) -> None:
             f"as in the paper's Fig. 6. {opening.how_many(len(rows), len(clusters))}"
         )
     if labels is not None:
-        counts = metrics.confusion(labels, clusters)
+        counts = confusion(labels, clusters)
         if max(counts.shape) > _MOST_CONFUSED:
             text.note(f"A confusion matrix is drawn for up to {_MOST_CONFUSED} labels or clusters.")
         elif counts.size:

@@ -6,13 +6,13 @@ import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from mvcore.pictures import Picture, drawn_part, lay_out
-from mvcore.projection import SteadyLayout
+from mvcore.layout.pictures import Picture, drawn_part, lay_out
+from mvcore.layout.projection import SteadyLayout
 from mvcore.runs import Run, Samples, Status, Step
 from mvcore.runs.fitting import model_settings
 from mvcore.spec import RunSpec
-from mvui import warmup
-from mvui.queue import Wait
+from mvui.shell import warmup
+from mvui.shell.queue import Wait
 
 
 @dataclass(eq=False)
@@ -31,7 +31,7 @@ class Film:
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @staticmethod
-    def of(run: Run, title: str) -> "Film":
+    def of(run: Run, title: str) -> Film:
         return Film(run.spec, run.samples, title, [_drawn(step) for step in run.steps], run)
 
     @property

@@ -7,11 +7,11 @@ import streamlit as st
 from mvcore.data import MultiViewData
 from mvcore.runs import Run, tables
 from mvcore.spec import SETTINGS
-from mvui import controls, state, text
-from mvui.jobs import Job
-from mvui.panels import export, inspector
+from mvui.shell import controls, state, text
+from mvui.shell.jobs import Job
 from mvui.train import details, opening, session, stage
 from mvui.train.film import Film
+from mvui.train.panels import export, inspector
 
 _INVITATION = (
     "Each view learns its own cluster prototypes; "

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from mvcore.data import MultiViewData
-from mvcore.pictures import view_planes
-from mvcore.projection import MOST_POINTS, drawn_rows
+from mvcore.layout.pictures import view_planes
+from mvcore.layout.projection import MOST_POINTS, drawn_rows
 from mvcore.runs import Samples, values_in_use
 from mvcore.spec import RunSpec
-from mvui import state
-from mvui.charts import chart
 from mvui.figures.overview import pattern_figure, views_figure
+from mvui.shell import state
+from mvui.shell.charts import chart
 
 _MOST_VIEWS = 8
 

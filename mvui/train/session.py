@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from mvcore import runs
+from mvcore.data.catalogue import CATALOGUE
 from mvcore.runs import Run, Samples
-from mvcore.samples import CATALOGUE
-from mvui import jobs, state
-from mvui.jobs import Job
+from mvui.shell import jobs, state
+from mvui.shell.jobs import Job
 from mvui.train.film import Film
 
 _JOB = "train"

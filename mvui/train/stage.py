@@ -5,15 +5,15 @@ import math
 import streamlit as st
 
 from mvcore.cpspan.frames import Frame
-from mvcore.projection import METHODS
+from mvcore.layout.projection import METHODS
 from mvcore.runs import Run, values_in_use
 from mvcore.spec import SETTINGS
-from mvui.charts import chart
 from mvui.figures.markup import SCORE_NAMES, score_text
 from mvui.figures.prototypes import COLOURINGS, Painter, empty_picture
 from mvui.figures.training import curve_patches, matching_patch
-from mvui.jobs import Job
-from mvui.player import Reel, Shot, player
+from mvui.shell.charts import chart
+from mvui.shell.jobs import Job
+from mvui.shell.player import Reel, Shot, player
 from mvui.train.film import Film
 
 _PANELS = {

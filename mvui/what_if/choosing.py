@@ -9,7 +9,7 @@ from mvcore.runs.fitting import has_labels
 from mvcore.spec import SETTINGS, spell
 from mvcore.sweeps import EXPERIMENTS, Experiment, own_experiment
 from mvcore.sweeps.experiments import SWEEPABLE
-from mvui import state, text
+from mvui.shell import state, text
 from mvui.what_if import inquiry
 
 

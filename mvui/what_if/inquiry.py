@@ -12,7 +12,7 @@ from mvcore.spec import RunSpec
 from mvcore.sweeps import Cell, Experiment, Outcome, Progress, iter_sweep
 from mvcore.sweeps.cells import MAX_CELLS, seeds_from
 from mvcore.sweeps.request import require_gaps
-from mvui import jobs, state, text, warmup
+from mvui.shell import jobs, state, text, warmup
 
 JOB = "what_if"
 MOST_RUNS = 1_000

@@ -12,9 +12,9 @@ from mvcore.spec import RunSpec, spell
 from mvcore.sweeps import as_table, summary
 from mvcore.sweeps.cells import LABEL_SCORES, MODEL
 from mvcore.sweeps.request import describe_doubts, describe_failures
-from mvui import jobs, state, text
-from mvui.charts import chart
 from mvui.figures.sweeps import SCORE_TITLES, clicked_place, experiment_figure, numbers_table
+from mvui.shell import jobs, state, text
+from mvui.shell.charts import chart
 from mvui.what_if.inquiry import JOB, Inquiry, begin, extend
 
 _OUTDATED = "These results are for the settings under the chart, not those now in the sidebar."

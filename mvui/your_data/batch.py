@@ -9,7 +9,7 @@ import streamlit as st
 from mvcore import io
 from mvcore.errors import InputError
 from mvcore.io.limits import GIB
-from mvui import state
+from mvui.shell import state
 
 # Lower than in Python and the shell: visitors share the server's memory.
 LIMITS = io.Limits(file_bytes=2 * GIB, unpacked_bytes=4 * GIB, cells=250_000_000)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from mvcore.io import parse_views
-from mvui import text
+from mvui.shell import text
 from mvui.your_data.batch import Batch
 
 _MOST_LISTED_COLUMNS = 300

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from mvcore.data import label_codes
 from mvcore.errors import name_some
 from mvcore.io import Reading
-from mvui import text
-from mvui.charts import chart
+from mvcore.numerics.arrays import label_codes
 from mvui.figures.markup import table
 from mvui.figures.overlap import overlap_figure
+from mvui.shell import text
+from mvui.shell.charts import chart
 
 _SHOWN_SAMPLES, _SHOWN_VIEWS, _SHOWN_CHARACTERS = 4, 3, 300
 

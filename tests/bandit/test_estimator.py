@@ -11,8 +11,8 @@ from sklearn.mixture import GaussianMixture
 
 from mvcore import BanditClustering, InputError, MultiViewData, hide_views, load_sample
 from mvcore.bandit.replicas import SpectralReplica
-from mvcore.metrics import label_scores
-from mvcore.samples import make_mixture
+from mvcore.data.catalogue import make_mixture
+from mvcore.numerics.scores import label_scores
 
 
 @pytest.fixture(scope="module")

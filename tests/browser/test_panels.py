@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from mvcore import MultiViewData
+from mvcore.data.catalogue import make_mixture
 from mvcore.runs import iter_run, load_run, save_run
 from mvcore.runs.differences import moves
-from mvcore.samples import make_mixture
 from mvcore.spec import RunSpec
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as reference
 
-from mvcore.metrics import confusion, label_free_scores, label_scores, match_clusters
+from mvcore.numerics.scores import confusion, label_free_scores, label_scores, match_clusters
 
 
 def test_scores_of_a_worked_example():

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from mvcore import InputError, MultiViewData, hide_views, load_sample
-from mvcore.missing import MECHANISMS
-from mvcore.samples import make_mixture
+from mvcore.data.catalogue import make_mixture
+from mvcore.data.hiding import MECHANISMS
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

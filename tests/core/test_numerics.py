@@ -3,13 +3,13 @@ import pytest
 from scipy import sparse
 
 from mvcore import MultiViewData
-from mvcore.graph import spectral_embedding
-from mvcore.kmeans import kmeans
-from mvcore.metrics import label_scores
-from mvcore.mixture import ViewMixture
-from mvcore.neighbors import nearest, nearest_holders
-from mvcore.samples import CATALOGUE, load_sample
-from mvcore.sampling import distinct_rows, landmark_rows
+from mvcore.data.catalogue import CATALOGUE, load_sample
+from mvcore.data.shuffling import distinct_rows, landmark_rows
+from mvcore.numerics.graph import spectral_embedding
+from mvcore.numerics.kmeans import kmeans
+from mvcore.numerics.neighbors import nearest, nearest_holders
+from mvcore.numerics.scores import label_scores
+from mvcore.partition.mixture import ViewMixture
 
 
 @pytest.mark.parametrize("n", [5, 1203])

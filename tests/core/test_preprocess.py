@@ -5,7 +5,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from mvcore import MultiViewData
-from mvcore.preprocess import Preprocessor
+from mvcore.data.preprocess import Preprocessor
 
 
 def features(view, **options):

@@ -7,7 +7,7 @@ from sklearn.datasets import make_moons
 
 from benchmarks import cases
 from mvcore import CPSPAN, MultiViewData, hide_views, load_sample
-from mvcore.metrics import label_scores
+from mvcore.numerics.scores import label_scores
 
 
 def fit(data, rate=0.5, **options):

@@ -12,8 +12,8 @@ from sklearn.exceptions import NotFittedError
 
 from mvcore import CPSPAN, InputError, MultiViewData, hide_views
 from mvcore.cpspan.training import Training
-from mvcore.metrics import label_scores
-from mvcore.samples import make_mixture
+from mvcore.data.catalogue import make_mixture
+from mvcore.numerics.scores import label_scores
 
 FULL = make_mixture(150, 3, (6, 9, 4), separation=7, random_state=0)
 DATA = hide_views(FULL, 0.5, random_state=0)

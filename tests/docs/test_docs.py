@@ -10,7 +10,7 @@ from scipy.io import savemat
 from typer.testing import CliRunner
 
 from mvcore.cli import app
-from mvcore.samples import make_mixture
+from mvcore.data.catalogue import make_mixture
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from mvcore.lessons import greed, imputation, matching, shift, weights
-from mvcore.metrics import label_scores
+from mvcore.numerics.scores import label_scores
 
 SEEDS = range(5)
 

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from mvcore.samples import APP_DIR
+from mvcore.data.catalogue import APP_DIR
 from mvcore.spec import RunSpec, spell
 from mvui.lessons.catalogue import LESSONS
 

@@ -3,8 +3,8 @@ import dataclasses
 
 import numpy as np
 
+from mvcore.data.catalogue import make_mixture
 from mvcore.runs.differences import differing_settings, moved_table, moves
-from mvcore.samples import make_mixture
 
 
 def relabelled(run, labels):

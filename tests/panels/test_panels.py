@@ -4,12 +4,12 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from mvcore.runs import tables
-from mvui import state
-from mvui.panels import compare, export
+from mvui.shell import state
+from mvui.train.panels import compare, export
 
 
 def history_page():
-    from mvui.panels import compare
+    from mvui.train.panels import compare
 
     compare.show(None)
 
@@ -17,7 +17,7 @@ def history_page():
 def export_page():
     import streamlit as st
 
-    from mvui.panels import export
+    from mvui.train.panels import export
 
     export.show(st.session_state["run"])
 

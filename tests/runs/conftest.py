@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from mvcore import MultiViewData
+from mvcore.data.catalogue import make_mixture
 from mvcore.runs import iter_run
-from mvcore.samples import make_mixture
 from mvcore.spec import RunSpec
 
 

@@ -14,7 +14,7 @@ import pytest
 from typer.testing import CliRunner
 
 import mvcore
-from mvcore.cli import app, commands, console
+from mvcore.cli import app, clustering, console
 from mvcore.runs import fit_run, load_run, tables
 from mvcore.spec import RunSpec
 from mvcore.sweeps import EXPERIMENTS, cells
@@ -54,7 +54,7 @@ def test_cluster_agrees_with_python_and_hides_nothing():
 
 
 def test_cluster_on_a_sample_with_automatic_k_and_a_progress_bar(monkeypatch):
-    for module in (console, commands):
+    for module in (console, clustering):
         monkeypatch.setattr(module, "shows_progress", lambda quiet: True)
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
@@ -135,7 +135,7 @@ def test_a_fit_is_not_lost_when_its_folder_vanishes(monkeypatch, tmp_path):
 
     Path("results").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    monkeypatch.setattr(commands, "fit_run", fit_then_remove)
+    monkeypatch.setattr(clustering, "fit_run", fit_then_remove)
     result = invoke(f"cluster {FIT} --out results/out.csv", code=1)
     assert len(read(re.search(r"It is in (.+) instead", result.stderr)[1])) == 90
 

@@ -4,7 +4,7 @@ import pytest
 
 from mvcore import CPSPAN, InputError, MultiViewData
 from mvcore.io import load, load_call
-from mvcore.metrics import label_scores
+from mvcore.numerics.scores import label_scores
 from mvcore.runs import Step, as_python, data_key, fit_run, iter_run, values_in_use
 from mvcore.spec import RunSpec
 

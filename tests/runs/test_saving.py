@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from mvcore import InputError, MultiViewData, hide_views
+from mvcore.data.catalogue import make_mixture
 from mvcore.runs import fit_run, iter_run, load_run, save_run, saving, tables
-from mvcore.samples import make_mixture
 from mvcore.spec import RunSpec
 
 

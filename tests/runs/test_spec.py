@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mvcore import CPSPAN, InputError
-from mvcore.missing import MECHANISMS
-from mvcore.samples import CATALOGUE
+from mvcore.data.catalogue import CATALOGUE
+from mvcore.data.hiding import MECHANISMS
 from mvcore.spec import SETTINGS, RunSpec
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mvcore.samples import make_mixture
+from mvcore.data.catalogue import make_mixture
 
 
 @pytest.fixture(scope="session")

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from sklearn.impute import KNNImputer
 
-from mvcore import MultiViewData, baselines, hide_views, sweep
-from mvcore.baselines import BASELINES, baseline_partitions
-from mvcore.metrics import label_scores
-from mvcore.samples import make_mixture
+from mvcore import MultiViewData, hide_views, sweep
+from mvcore.data.catalogue import make_mixture
+from mvcore.numerics.scores import label_scores
+from mvcore.sweeps import baselines
+from mvcore.sweeps.baselines import BASELINES, baseline_partitions
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ from markdown_it import MarkdownIt
 from plotly.colors import hex_to_rgb
 from scipy.spatial.distance import pdist
 
-from mvui import bridge, text
 from mvui.figures.colors import appearances, coded, color
 from mvui.figures.theme import MUTED, plain
+from mvui.shell import bridge, text
 
 
 def test_a_hundred_clusters_have_a_hundred_colours():

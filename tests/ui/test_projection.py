@@ -5,9 +5,9 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
-from mvcore import projection
 from mvcore.errors import InputError
-from mvcore.projection import SteadyLayout, drawn_rows, feature_plane, project
+from mvcore.layout import projection
+from mvcore.layout.projection import SteadyLayout, drawn_rows, feature_plane, project
 
 METHODS = ["tsne", "umap", "pca"]
 

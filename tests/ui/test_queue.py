@@ -6,9 +6,9 @@ from concurrent.futures import Future
 import pytest
 
 from mvcore import CPSPAN
+from mvcore.data.catalogue import make_mixture
 from mvcore.errors import InputError
-from mvcore.samples import make_mixture
-from mvui.queue import JobQueue, QueueFull, Wait
+from mvui.shell.queue import JobQueue, QueueFull, Wait
 
 
 def until(condition):

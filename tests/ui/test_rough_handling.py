@@ -10,9 +10,9 @@ from streamlit.testing.v1 import AppTest
 
 import mvcore
 from mvcore import runs
-from mvcore.samples import APP_DIR, make_mixture
-from mvui import jobs, page, state
-from mvui.queue import JobQueue
+from mvcore.data.catalogue import APP_DIR, make_mixture
+from mvui.shell import jobs, page, state
+from mvui.shell.queue import JobQueue
 
 QUICK = {"sample": "plane", "pretrain_epochs": 2, "align_epochs": 2}
 

@@ -7,9 +7,9 @@ import json
 from pathlib import Path
 
 from mvcore import MultiViewData, hide_views
+from mvcore.data.catalogue import make_mixture
 from mvcore.runs import iter_run, save_run
 from mvcore.runs.saving import FORMAT_VERSION
-from mvcore.samples import make_mixture
 from mvcore.spec import RunSpec
 
 mixture = make_mixture(48, 3, (3, 4), separation=8, random_state=0)

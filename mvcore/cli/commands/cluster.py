@@ -1,0 +1,39 @@
+"""The arguments of `mvcore cluster`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mvcore.cli.commands.arguments import Files, Out, Quiet
+from mvcore.cli.options import READER, setting_options, with_groups
+from mvcore.spec import SETTINGS
+
+
+@with_groups(settings=setting_options(SETTINGS), reader=READER)
+def cluster(
+    files: Files = None,
+    *,
+    out: Out = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(help="Also save the run (.mvrun), for predict and replay.", metavar="FILE"),
+    ] = None,
+    tables: Annotated[
+        Path | None,
+        typer.Option(
+            help="Also write a .zip of the embedding, prototypes, mask and top features.",
+            metavar="FILE",
+        ),
+    ] = None,
+    quiet: Quiet = False,
+    settings: dict[str, str],
+    reader: dict[str, Any],
+) -> None:
+    """Cluster the samples, and write a row for each.
+
+    The columns are sample_id, cluster, confidence, imputed_views and, if known, label.
+    """
+    from mvcore.cli import clustering
+
+    clustering.cluster(files or [], settings, reader, out, save, tables, quiet)

@@ -1,0 +1,1 @@
+"""Projections, and the coordinates of what pictures draw."""

@@ -1,0 +1,1 @@
+"""k-means, neighbours, principal components, graphs and scores: each written once."""

@@ -1,0 +1,110 @@
+"""Shared-neighbour graphs and their spectral embeddings."""
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from mvcore.numerics.neighbors import nearest_holders, unit_rows
+
+_DENSE_LIMIT = 300
+
+
+def fuse_views(
+    views: list[np.ndarray],
+    observed: np.ndarray,
+    weights: np.ndarray | None = None,
+    device: str | torch.device = "cpu",
+) -> np.ndarray:
+    """Unit rows whose dot product is the weighted mean cosine over the views.
+
+    A missing view is first filled with its mean over five samples that are alike in other views.
+    """
+    weights = np.ones(len(views), dtype=np.float32) if weights is None else weights
+    units = [
+        directions(x, seen) * np.sqrt(weight)
+        for x, seen, weight in zip(views, observed.T, weights, strict=True)
+    ]
+    # Two random rows of a view have a product of |mean|^2. Unless that is taken off, merely
+    # sharing a view with a large mean would count as being alike.
+    means = [x[seen].mean(axis=0) for x, seen in zip(units, observed.T, strict=True)]
+    chance = observed * np.array([np.linalg.norm(mean) for mean in means])
+    queries, references = (np.hstack([*units, sign * chance]) for sign in (1, -1))
+    donors, similarity = nearest_holders(
+        queries, observed * weights, references, observed, 5, device
+    )
+    for v, x in enumerate(units):
+        lacks = ~observed[:, v]
+        valid = np.isfinite(similarity[v])
+        shares = (valid / valid.sum(axis=1, keepdims=True).clip(min=1)).astype(np.float32)
+        x[lacks] = np.einsum("nj,njd->nd", shares, x[donors[v]])
+    return unit_rows(np.hstack(units))
+
+
+def directions(x: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Unit rows to compare by cosine; zero where not ``seen``.
+
+    Angles alone say little when few directions hold the variance, as with clusters along a line.
+    So a constant column first lifts the rows off the origin, the further the fewer these are.
+    """
+    variances = np.einsum("ij,ij->j", x, x).astype(float) / max(seen.sum(), 1) + 1e-30
+    n_directions = variances.sum() ** 2 / np.square(variances).sum()
+    lift = 4 / n_directions**2 * np.sqrt(variances.sum())
+    return unit_rows(np.column_stack([x, (lift * seen).astype(np.float32)]))
+
+
+def tapered_graph(indices: np.ndarray) -> sparse.csr_array:
+    """A symmetric graph from each sample's neighbours (samples x n).
+
+    An edge weighs the neighbours that its ends share. A neighbour counts for less the later it
+    ranks, so one graph serves clusters smaller than the list of neighbours and far larger ones.
+    """
+    n_samples, n_neighbors = indices.shape
+    starts = np.arange(n_samples + 1) * n_neighbors
+    weights = np.tile(np.linspace(1, 0, n_neighbors, False, dtype=np.float32), n_samples)
+    edges = sparse.csr_array((weights, indices.flatten(), starts), shape=(n_samples, n_samples))
+    circles = edges + sparse.eye_array(n_samples, dtype=np.float32, format="csr")
+    shared = edges.multiply(circles @ circles.T)
+    return (shared + shared.T).tocsr()
+
+
+def spectral_embedding(
+    graph: sparse.csr_array, n_vectors: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues of D^-1/2 A D^-1/2, descending, and their vectors as columns.
+
+    Large graphs use Chebyshev-filtered subspace iteration (Zhou and Saad, 2007). Unlike Lanczos
+    it finds every copy of a repeated eigenvalue, which a graph in several pieces has.
+    """
+    n_samples = graph.shape[0]
+    scale = sparse.diags_array(np.maximum(graph.sum(axis=1), 1e-12) ** -0.5)
+    operator = (scale @ graph @ scale).astype(np.float32).tocsr()
+    width = n_vectors + max(6, n_vectors // 4)
+    if n_samples <= max(_DENSE_LIMIT, 3 * width):
+        values, vectors = torch.linalg.eigh(torch.as_tensor(operator.toarray()).double())
+        return values.flip(0)[:n_vectors].numpy(), vectors.flip(1)[:, :n_vectors].float().numpy()
+
+    block = rng.standard_normal((n_samples, width), dtype=np.float32)
+    cutoff = 0.6
+    for _ in range(20):
+        basis = torch.linalg.qr(torch.as_tensor(_amplify_above(operator, block, cutoff))).Q
+        image = torch.as_tensor(operator @ basis.numpy())
+        values, rotation = (x.flip(-1) for x in torch.linalg.eigh((basis.T @ image).double()))
+        vectors = basis @ rotation.float()
+        residuals = (image @ rotation.float() - vectors * values).norm(dim=0)
+        block, cutoff = vectors.numpy(), min(float(values[-1]), 0.995)
+        if residuals[:n_vectors].max() < 2e-3:
+            break
+    return values[:n_vectors].numpy(), block[:, :n_vectors]
+
+
+def _amplify_above(operator: sparse.csr_array, block: np.ndarray, cutoff: float) -> np.ndarray:
+    """Apply a Chebyshev polynomial that is small on [-1, cutoff] and grows fast above it."""
+    centre, radius = (cutoff - 1) / 2, (cutoff + 1) / 2
+    # Growth stays within what single precision can tell apart.
+    degree = int(np.clip(9 / np.arccosh((1 - centre) / radius), 2, 40))
+    identity = sparse.eye_array(len(block), dtype=np.float32)
+    doubled = (operator - centre * identity) * (2 / radius)
+    previous, current = block, doubled @ block / 2
+    for _ in range(degree - 1):
+        previous, current = current, doubled @ current - previous
+    return current

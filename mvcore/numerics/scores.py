@@ -1,0 +1,97 @@
+"""Scores of a clustering, with labels and without."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr
+
+from mvcore.errors import InputError
+from mvcore.numerics.arrays import label_codes
+
+_SILHOUETTE_SAMPLES = 1_000
+
+
+def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
+    """ACC, NMI, F-measure, ARI and purity over the samples whose label is known.
+
+    ACC and F-measure (the class-weighted F1) use the best one-to-one matching of clusters to
+    classes. NMI divides by the arithmetic mean of the two entropies.
+    """
+    table = _contingency(labels, clusters)[0].astype(float)
+    total = table.sum()
+    if not total:
+        return {}
+    class_sizes, cluster_sizes = table.sum(axis=1), table.sum(axis=0)
+    weighted_f1 = (
+        2 * table / np.add.outer(class_sizes, cluster_sizes) * class_sizes[:, None] / total
+    )
+    # F1 sums to at most 1, so it only breaks ties, which numbering would otherwise decide.
+    matched = _best_pairs(table + weighted_f1 / 2)
+    entropies = entr(class_sizes / total).sum() + entr(cluster_sizes / total).sum()
+    together, by_class, by_cluster, n_pairs = (
+        np.sum(x * (x - 1) / 2) for x in (table, class_sizes, cluster_sizes, total)
+    )
+    by_chance = by_class * by_cluster / max(n_pairs, 1)
+    headroom = (by_class + by_cluster) / 2 - by_chance
+    scores = {
+        "acc": table[matched].sum() / total,
+        "nmi": np.clip(2 - 2 * entr(table / total).sum() / entropies, 0, 1) if entropies else 1,
+        "f_measure": weighted_f1[matched].sum(),
+        "ari": (together - by_chance) / headroom if headroom else 1,
+        "purity": table.max(axis=0).sum() / total,
+    }
+    return {name: float(value) for name, value in scores.items()}
+
+
+def label_free_scores(points: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
+    """Silhouette, Davies-Bouldin and Calinski-Harabasz; NaN where they are undefined.
+
+    Silhouette needs all pairwise distances, so it uses at most 1,000 points.
+    """
+    from sklearn import metrics
+
+    # Evenly spaced within sorted clusters: stratified, and the same in any row order.
+    order = np.lexsort((points[:, 0], clusters))
+    some = order[:: -(-len(order) // _SILHOUETTE_SAMPLES)]
+    if not 1 < len(np.unique(clusters[some])) < len(some):
+        return dict.fromkeys(("silhouette", "davies_bouldin", "calinski_harabasz"), float("nan"))
+    return {
+        "silhouette": float(metrics.silhouette_score(points[some], clusters[some])),
+        "davies_bouldin": float(metrics.davies_bouldin_score(points, clusters)),
+        "calinski_harabasz": float(metrics.calinski_harabasz_score(points, clusters)),
+    }
+
+
+def confusion(labels: np.ndarray, clusters: np.ndarray) -> pd.DataFrame:
+    """Counts of classes (rows) by clusters (columns), with matched pairs on the diagonal."""
+    table, classes, numbers = _contingency(labels, clusters)
+    matched = _best_pairs(table)[1]
+    order = [*matched, *np.setdiff1d(np.arange(len(numbers)), matched)]
+    return pd.DataFrame(table[:, order], index=classes, columns=numbers[order])
+
+
+def match_clusters(reference: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Renumber ``clusters`` to agree with ``reference`` on as many samples as possible."""
+    size = max(reference.max(), clusters.max()) + 1
+    overlap = np.bincount(clusters * size + reference, minlength=size**2).reshape(size, size)
+    return _best_pairs(overlap)[1][clusters]
+
+
+def _contingency(
+    labels: np.ndarray, clusters: np.ndarray
+) -> tuple[np.ndarray, list[str], np.ndarray]:
+    if len(labels) != len(clusters):
+        raise InputError(f"Got {len(labels):,} labels for {len(clusters):,} samples.")
+    codes, classes = label_codes(np.asarray(labels))
+    known = codes >= 0
+    numbers, columns = np.unique(np.asarray(clusters)[known], return_inverse=True)
+    counts = np.bincount(
+        codes[known] * len(numbers) + columns, minlength=len(classes) * len(numbers)
+    )
+    return counts.reshape(len(classes), len(numbers)), classes, numbers
+
+
+def _best_pairs(gains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    # Slow to import, and no page's first picture needs it.
+    from scipy.optimize import linear_sum_assignment
+
+    return linear_sum_assignment(gains, maximize=True)

@@ -1,0 +1,88 @@
+"""Judge a partition by Gaussian clusters that share one covariance in each view.
+
+Views are independent given the cluster, so a missing view simply adds no evidence.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mvcore.numerics.kmeans import group_means
+
+
+def stack_views(views: list[np.ndarray]) -> Tensor:
+    """Views of different widths as one (V, n, width) tensor, padded with zeros."""
+    stacked = torch.zeros(len(views), len(views[0]), max(x.shape[1] for x in views))
+    for target, x in zip(stacked, views, strict=True):
+        target[:, : x.shape[1]] = torch.as_tensor(x)
+    return stacked
+
+
+class ViewMixture:
+    """The views of one data set, ready to have partitions of it scored."""
+
+    def __init__(self, views: list[np.ndarray], observed: np.ndarray, n_clusters: int) -> None:
+        self.n_clusters = n_clusters
+        self.widths = [x.shape[1] for x in views]
+        self.points = stack_views(views)
+        self.present = torch.as_tensor(observed.T.copy())
+        self.counts = self.present.sum(dim=1)[:, None, None]
+        self.second_moment = self.points.mT @ self.points / self.counts
+
+    def gains(self, labels: np.ndarray) -> np.ndarray:
+        """For each view, the log-likelihood a sample that ``labels`` gains over a single cluster.
+
+        This is the determinant criterion of Friedman and Rubin (1967). It hardly changes under a
+        linear map of a view, so it can compare partitions that were found with different metrics.
+        """
+        total, within = (
+            torch.logdet(self._ridged(covariance, self.second_moment, 0.02).double())
+            for covariance in (self.second_moment, self._within(torch.as_tensor(labels))[2])
+        )
+        return ((total - within) * self.present.double().mean(dim=1) / 2).numpy()
+
+    def whitened(self, labels: np.ndarray, ridge: float) -> list[np.ndarray]:
+        """The views, mapped so that the clusters of ``labels`` are about round."""
+        points = self.points @ self._whitener(self._within(torch.as_tensor(labels))[2], ridge)
+        return [x[:, :width].numpy() for x, width in zip(points, self.widths, strict=True)]
+
+    def evidence(self, labels: np.ndarray) -> np.ndarray:
+        """Log-likelihoods (V, n, k), each sample being left out of the means and the covariance."""
+        own = torch.as_tensor(labels)
+        means, sizes, within = self._within(own)
+        whitener = self._whitener(within, 0.1)
+        points, centres = self.points @ whitener, means @ whitener
+        is_own = own[:, None] == torch.arange(self.n_clusters)
+        others = sizes[:, None] - is_own.float()
+        # Leaving its cluster moves that mean away from the sample by this factor.
+        stretch = torch.where(is_own, sizes[:, None] / others.clamp(min=1), 1)
+        distances = torch.cdist(points, centres).square() * stretch.square()
+
+        # The Sherman-Morrison formula takes the sample out of the covariance.
+        residuals = points - centres[:, own]
+        overlaps = (
+            (points * residuals).sum(dim=2, keepdim=True) - residuals @ centres.mT
+        ) * stretch
+        weight = stretch.amax(dim=2, keepdim=True) / self.counts
+        leverage = weight * residuals.square().sum(dim=2, keepdim=True)
+        distances += weight * overlaps.square() / (1 - leverage).clamp(min=0.05)
+
+        # The mean of few samples is uncertain, which widens the cluster for a newcomer.
+        distances /= 1 + 1 / others.clamp(min=1)
+        # A cluster that no other sample shows in this view gets the view's average vote.
+        distances = torch.where(others > 0, distances, distances.mean(dim=2, keepdim=True))
+        return (-distances * self.present[..., None] / 2).numpy()
+
+    def _within(self, labels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        means, sizes = group_means(self.points, labels, self.present, self.n_clusters)
+        between = (means * sizes[..., None]).mT @ means / self.counts
+        return means, sizes, self.second_moment - between
+
+    def _whitener(self, within: Tensor, ridge: float) -> Tensor:
+        ridged = self._ridged(self._ridged(within, within, ridge), self.second_moment, 1e-3)
+        return torch.linalg.inv(torch.linalg.cholesky(ridged.double())).mT.float()
+
+    def _ridged(self, covariance: Tensor, yardstick: Tensor, ridge: float) -> Tensor:
+        variance = yardstick.diagonal(dim1=1, dim2=2).sum(dim=1) / torch.tensor(self.widths)
+        identity = torch.eye(covariance.shape[1])
+        return covariance + (ridge * variance + 1e-9)[:, None, None] * identity

@@ -1,0 +1,1 @@
+"""What every page stands on: state, jobs, charts, the player and their browser code."""

@@ -1,0 +1,121 @@
+"""The widgets of RunSpec's fields. The spec is the truth; each widget only shows and changes it.
+
+Streamlit sends a value from session state once. A slow browser that draws a widget only after the
+next rerun falls back on the widget's default, so the default is the spec's value too.
+"""
+
+from typing import Any
+
+import streamlit as st
+
+from mvcore.data import MultiViewData
+from mvcore.data.catalogue import CATALOGUE
+from mvcore.errors import InputError
+from mvcore.runs import values_in_use
+from mvcore.spec import SETTINGS, spell
+from mvui.shell import state, text
+
+_UPLOAD = "your upload"
+_WEIGHTS = (0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 100)
+_CHOICE_NAMES = {"class": "By class", "value": "By value"}
+
+
+def data_sidebar() -> MultiViewData:
+    """Draw the data and missingness controls, and return the data with its views hidden."""
+    with st.sidebar:
+        setting("sample")
+        setting("missing_rate")
+        rates = st.empty()
+        left, right = st.columns([3, 2], gap="xsmall")
+        with left:
+            setting("mechanism")
+        with right:
+            setting("seed")
+    try:
+        data = state.shown_data()
+    except InputError as error:
+        text.error(str(error))
+        st.stop()
+    rates.caption(
+        f"**{data.missing_rate:.0%}** of samples lack a view; "
+        f"**{data.missing_pair_rate:.0%}** of all their views are missing."
+    )
+    return data
+
+
+def setting(name: str) -> None:
+    """Draw the widget of one field of the shared RunSpec."""
+    about, value = SETTINGS[name], getattr(state.spec(), name)
+    if name == "sample":
+        _data_set()
+    elif name == "missing_rate":
+        st.slider(min_value=0.0, max_value=1.0, value=float(value), step=0.05, **_tied(name, value))
+    elif name in ("alpha", "beta"):
+        _weight(name)
+    elif about.choices:
+        value = values_in_use(state.spec())[name] if value is None else value
+        st.selectbox(
+            options=about.choices,
+            index=about.choices.index(value),
+            format_func=lambda choice: _CHOICE_NAMES.get(choice, choice.capitalize()),
+            **_tied(name, value),
+        )
+    else:
+        optional = about.default is None
+        in_use = values_in_use(state.spec())[name] if about.for_model else None
+        st.number_input(
+            min_value=about.kind(about.least),
+            max_value=about.kind(about.most),
+            # Only an empty default lets a field be cleared, so there the value is sent again.
+            value=None if optional else value,
+            placeholder=spell(in_use) if optional else None,
+            **_tied(name, value, resend=optional and value is not None),
+        )
+
+
+def _data_set() -> None:
+    titles = {name: sample.title for name, sample in CATALOGUE.items()}
+    if upload := state.upload():
+        titles = {_UPLOAD: f"Yours: {upload.name}", **titles}
+    name = state.spec().sample
+    tied = _tied("sample", name or _UPLOAD)
+    tied["help"] = f"{CATALOGUE[name].description} {CATALOGUE[name].credit}." if name else None
+    index = list(titles).index(name or _UPLOAD)
+    st.selectbox(options=list(titles), index=index, format_func=titles.__getitem__, **tied)
+
+
+def _weight(name: str) -> None:
+    spec = state.spec()
+    usual = values_in_use(spec.replace(**{name: None}))[name]
+    value = float(values_in_use(spec)[name])
+    options = sorted({float(weight) for weight in (*_WEIGHTS, usual, value)})
+    st.select_slider(options=options, value=value, format_func="{:g}".format, **_tied(name, value))
+
+
+def _tied(name: str, value: Any, resend: bool = False) -> dict[str, Any]:
+    """The arguments that make a widget show ``value`` and write its changes to the spec."""
+    key = f"setting_{name}"
+    # An echo of the visitor's own change would undo their next one.
+    resend &= st.session_state.get("last_changed") != name
+    if resend or key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    about = SETTINGS[name]
+    return {
+        "label": about.label,
+        "help": about.help,
+        "key": key,
+        "on_change": _adopt,
+        "args": (name, key),
+    }
+
+
+def _adopt(name: str, key: str) -> None:
+    value, st.session_state["last_changed"] = st.session_state[key], name
+    if name == "sample":
+        state.choose_data(None if value == _UPLOAD else value)
+    elif name in ("alpha", "beta"):
+        # Back at the recipe's own weight, the setting follows the recipe again.
+        usual = values_in_use(state.spec().replace(**{name: None}))[name]
+        state.update(**{name: None if value == usual else value})
+    else:
+        state.update(**{name: round(value, 6) if isinstance(value, float) else value})

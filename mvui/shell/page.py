@@ -1,0 +1,70 @@
+"""What every page does first, so that each one also works as a deep link."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from mvcore.data.catalogue import CATALOGUE
+from mvcore.spec import SETTINGS, RunSpec, spell
+from mvui.shell import state, text
+
+PAGES = {
+    "Train": "app.py",
+    "Find k": "pages/1_Find_k.py",
+    "What if": "pages/2_What_if.py",
+    "Your data": "pages/3_Your_data.py",
+    "Lessons": "pages/4_Lessons.py",
+}
+
+_WEB = Path(__file__).parent / "web"
+
+
+def start(name: str) -> None:
+    """Set the page up, draw the menu and keep the URL in step with the settings."""
+    st.set_page_config(
+        page_title=f"{name} · mvcore",
+        page_icon=_WEB / "icon.svg",
+        layout="wide",
+        initial_sidebar_state=280,
+    )
+    st.html(_WEB / "page.css")
+    _menu(name)
+    # Read once only: a rerun that overtakes our last change to the URL would undo that change.
+    if "spec" not in st.session_state:
+        _read_url()
+    _write_url()
+
+
+def _menu(current: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="menu"):
+        for name, script in PAGES.items():
+            with st.container(width="content", key="menu_here" if name == current else None):
+                st.page_link(script, label=name)
+
+
+def _read_url() -> None:
+    texts = st.query_params.to_dict()
+    spec, problems = RunSpec.from_strings(texts, base=state.START)
+    if spec.sample is None:
+        problems.append("uploaded data is not part of a link, so please upload it again.")
+        spec = state.START
+    else:
+        # A link that gives no usable k means the sample's own.
+        spec, _ = RunSpec.from_strings(
+            texts, base=spec.replace(k=CATALOGUE[spec.sample].n_clusters)
+        )
+    st.session_state["spec"] = spec
+    if problems:
+        text.warning(f"Part of this link was ignored: {' '.join(problems)}")
+
+
+def _write_url() -> None:
+    spec = state.spec()
+    wanted = spec.to_strings(base=state.START)
+    if "sample" in wanted:
+        wanted["k"] = spell(spec.k)
+    for name in SETTINGS:
+        if name not in wanted and name in st.query_params:
+            del st.query_params[name]
+    if changed := {k: v for k, v in wanted.items() if st.query_params.get(k) != v}:
+        st.query_params.update(changed)

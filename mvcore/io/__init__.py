@@ -1,5 +1,6 @@
 """Reading users' files. docs/data.md has the formats, rules, options and limits."""
 
+from mvcore.io.companions import read_covariates, read_folds
 from mvcore.io.limits import Limits
 from mvcore.io.loading import load, read, survey
 from mvcore.io.new_samples import read_new
@@ -15,6 +16,8 @@ __all__ = [
     "load_call",
     "parse_views",
     "read",
+    "read_covariates",
+    "read_folds",
     "read_new",
     "survey",
 ]

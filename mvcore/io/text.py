@@ -72,7 +72,7 @@ def _head(text: str) -> list[re.Match[str]]:
 def _separator(text: str, suffix: str) -> str:
     lines = [line[0][:200] for line in _head(text) if not REMARK.match(line[0])][-15:]
     # In a file named .csv, a space or two are part of a name such as "Luminal A".
-    spaced = suffix not in (".csv", ".tsv") or all(line.count(" ") > 2 for line in lines)
+    spaced = suffix not in (".csv", ".tsv") or not any("," in line for line in lines)
     marks = [",", ";", "\t", "|", *([" "] if spaced else [])]
     dialect = clevercsv.Detector().detect("\n".join(lines) + "\n", delimiters=marks)
     return dialect.delimiter if dialect and dialect.delimiter in marks else ","

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,13 @@ class MultiViewData:
         self.views: list[View] = [self._blank_missing(x, v) for v, x in enumerate(matrices)]
         if len(empty := self.sample_ids[~self.observed.any(axis=1)]):
             raise InputError(f"These samples have no view at all: {name_some(list(empty))}.")
+
+    def __len__(self) -> int:
+        return self.n_samples
+
+    def __getitem__(self, rows: Any) -> MultiViewData:
+        """As :meth:`subset`; one index gives a data set of one sample."""
+        return self.subset([rows] if isinstance(rows, Integral) else rows)
 
     @property
     def n_samples(self) -> int:
@@ -161,6 +169,8 @@ def _as_matrix(view: Any, name: str) -> View:
             raise ValueError("the values are complex")
         if matrix.dtype not in (np.float32, np.float64):
             matrix = matrix.astype(np.float32 if matrix.dtype.itemsize <= 2 else np.float64)
+        if np.ma.is_masked(view):
+            matrix = np.where(view.mask, np.nan, matrix)
     except (TypeError, ValueError) as error:
         raise InputError(f"View {name!r} is not a table of numbers: {error}.") from error
     if matrix.ndim != 2 or 0 in matrix.shape:

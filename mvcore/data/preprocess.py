@@ -3,16 +3,15 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
-import torch
 from scipy import sparse
 
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError
-from mvcore.numerics.arrays import View, row_chunks
+from mvcore.numerics.arrays import View, dense, row_chunks
+from mvcore.numerics.pca import principal_axes
 
 _MOSTLY_ZERO = 0.8
 _MAX_Z = 8
-_EXACT_PCA_LIMIT = 1_000
 MAX_UNREDUCED_CELLS = 1_000_000_000
 
 
@@ -31,7 +30,7 @@ class ViewMap:
     def scale(self, x: View) -> View:
         if self.idf is not None:
             return _log_tf_idf(x, self.idf)
-        z = _dense(x)
+        z = dense(x)
         if self.root is not None:
             z = np.sqrt(z.clip(min=0), out=z.copy(), where=self.root)
         z = ((z - self.offset) * self.gain).clip(-_MAX_Z, _MAX_Z).astype(np.float32, copy=False)
@@ -39,7 +38,7 @@ class ViewMap:
 
     def __call__(self, x: View) -> np.ndarray:
         z = self.scale(x)
-        return _dense(z) if self.axes is None else _product(z, self.axes) - self.centre
+        return dense(z) if self.axes is None else z @ self.axes - self.centre
 
 
 class Preprocessor:
@@ -109,7 +108,7 @@ def _fit_auto(x: View) -> ViewMap:
         # A word that one document alone uses says nothing about which documents belong together.
         idf = np.log((x.shape[0] + 1) / np.maximum(filled, 1)) * (filled > 1)
         return ViewMap(idf=idf.astype(np.float32))
-    x = _dense(x)
+    x = dense(x)
     low, high = np.fmin.reduce(x), np.fmax.reduce(x)
     two_valued = ((x == low) | (x == high) | np.isnan(x)).all(axis=0)
     mean, deviation, skew = _moments(x)
@@ -125,7 +124,7 @@ def _fit_auto(x: View) -> ViewMap:
 
 
 def _fit_minmax(x: View) -> ViewMap:
-    x = _dense(x)
+    x = dense(x)
     low = np.nan_to_num(np.fmin.reduce(x))
     gain = _inverse(np.fmax.reduce(x) - low)
     return ViewMap(offset=low, gain=gain, fill=((_moments(x)[0] - low) * gain).astype(np.float32))
@@ -170,46 +169,9 @@ def _moments(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _fit_pca(z: View, n_components: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Principal axes and the mean along them. Centring is implicit, so sparse stays sparse."""
-    n_rows, width = z.shape
-    mean = np.asarray(z.mean(axis=0), dtype=np.float32)
-
-    def forward(block: np.ndarray) -> np.ndarray:
-        image = _product(z, block)
-        return image - image.mean(axis=0)
-
-    def backward(block: np.ndarray) -> np.ndarray:
-        return _product(z.T, block - block.mean(axis=0))
-
-    if width <= min(n_rows, _EXACT_PCA_LIMIT):
-        energy, axes = _leading(_product(z.T, z) - n_rows * np.outer(mean, mean), n_components)
-    else:
-        if n_rows <= _EXACT_PCA_LIMIT:
-            gram = _product(z, z.T)
-            gram -= gram.mean(axis=0)
-            scores = _leading(gram - gram.mean(axis=1, keepdims=True), n_components)[1]
-        else:
-            scores = rng.standard_normal((n_rows, min(n_components + 16, width)), dtype=np.float32)
-            for _ in range(4):
-                scores = torch.linalg.qr(torch.as_tensor(forward(backward(scores)))).Q.numpy()
-        loadings = backward(scores)
-        energy, rotation = _leading(_product(loadings.T, loadings), n_components)
-        axes = _product(loadings, rotation) / np.sqrt(energy.clip(min=1e-12))
-    # Directions without variance hold only rounding noise.
-    real = energy > max(1e-6 * energy[0], 1e-9 * n_rows)
-    axes = axes[:, real] if real.any() else np.zeros((width, 1), dtype=np.float32)
-    return np.ascontiguousarray(axes), _product(mean[None], axes)[0]
-
-
-def _leading(symmetric: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    values, vectors = torch.linalg.eigh(torch.as_tensor(symmetric).double())
-    return values.flip(0)[:count].float().numpy(), vectors.flip(1)[:, :count].float().numpy()
-
-
-def _product(a: View, b: View) -> np.ndarray:
-    """``a @ b``. Dense products run in torch: a second thread pool would fight it for the cores."""
-    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
-        return (torch.as_tensor(a) @ torch.as_tensor(b)).numpy()
-    return _dense(a @ b)
+    axes = principal_axes(z, n_components, rng)
+    axes = axes if axes.size else np.zeros((z.shape[1], 1), dtype=np.float32)
+    return axes, np.asarray(z.mean(axis=0), dtype=np.float32) @ axes
 
 
 def _count_nan(x: View) -> np.ndarray:
@@ -222,7 +184,3 @@ def _inverse(spread: np.ndarray) -> np.ndarray:
     return np.divide(
         1, spread, out=np.zeros_like(spread), where=spread > np.finfo(spread.dtype).tiny
     )
-
-
-def _dense(x: View) -> np.ndarray:
-    return x if isinstance(x, np.ndarray) else x.toarray()

@@ -20,6 +20,10 @@ def row_chunks(n_rows: int, width: int) -> Iterator[slice]:
     return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
 
 
+def dense(x: View) -> np.ndarray:
+    return x if isinstance(x, np.ndarray) else x.toarray()
+
+
 def label_codes(labels: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Return a class index a sample (-1 where the label is unknown) and the class names."""
     codes, classes = pd.factorize(labels, sort=True)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from mvui.figures.theme import SEQUENTIAL, new_figure, plain
+from mvui.figures.theme import SEQUENTIAL, new_figure, plain, short_names
 
 _LONGEST_NAME = 16
 
 
 def overlap_figure(overlap: np.ndarray, view_names: Sequence[str]) -> go.Figure:
     """A views x views heat map. The diagonal is each view's own count."""
-    names = [n if len(n) <= _LONGEST_NAME else f"{n[: _LONGEST_NAME - 1]}…" for n in view_names]
+    names = short_names(view_names, _LONGEST_NAME)
     axis = {
         "tickvals": list(range(len(names))),
         "ticktext": [plain(name) for name in names],

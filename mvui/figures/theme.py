@@ -1,7 +1,8 @@
 """The look that all figures share, and the escaping of users' text in them."""
 
 import html
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -57,3 +58,22 @@ def new_figure(traces: Sequence[Any] = (), **layout: Any) -> go.Figure:
 def plain(words: object) -> str:
     """Text that plotly shows as it is: it would render tags such as <a> and <b>."""
     return html.escape(str(words), quote=False)
+
+
+def short_names(names: Iterable[object], most: int) -> list[str]:
+    """Names cut in the middle to ``most`` letters. Those that would look alike lose their start."""
+    texts = [str(name) for name in names]
+    alike = defaultdict(set)
+    for text in texts:
+        cut = text if len(text) <= most else f"{text[: most // 2]}…{text[1 - (most + 1) // 2 :]}"
+        alike[cut].add(text)
+    short = {}
+    for cut, group in alike.items():
+        if len(group) == 1:
+            short[group.pop()] = cut
+            continue
+        first, last = min(group), max(group)
+        shared = next(i for i in range(len(last)) if first[i : i + 1] != last[i])
+        rests = short_names((f"…{text[shared:]}" for text in group), most)
+        short |= zip(group, rests, strict=True)
+    return [short[text] for text in texts]

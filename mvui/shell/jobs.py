@@ -13,7 +13,7 @@ import streamlit as st
 from mvui.shell import text
 from mvui.shell.queue import Job, JobQueue, QueueFull, Wait
 
-__all__ = ["Job", "Wait", "describe", "get", "start", "status", "watch"]
+__all__ = ["Job", "Wait", "describe", "ensure", "get", "progress", "start", "status", "watch"]
 
 # Fits use several cores each and share one interpreter lock, so more workers gain little.
 _QUEUE = JobQueue(
@@ -36,6 +36,14 @@ def start(name: str, work: Iterable[Any], about: Any = None) -> Job | None:
     return job
 
 
+def ensure(name: str, about: Any, work: Callable[[], Iterable[Any]]) -> Job | None:
+    """The job of that name about ``about``. It starts if there is none, or if it was cut short."""
+    job = get(name)
+    if job is None or job.about != about or job.state == "stopped":
+        return start(name, work(), about)
+    return job
+
+
 def get(name: str) -> Job | None:
     return _jobs().get(name)
 
@@ -53,13 +61,21 @@ def watch(job: Job, draw: Callable[[], object], every: float = 0.5) -> None:
     poll()
 
 
-def status(job: Job, progress: str, fraction: float = 0.0) -> None:
-    """A progress bar with the job's place in the queue and a Stop button, or its error."""
+def progress(job: Job, words: str, fraction: float = 0.0) -> None:
+    """A progress bar with the job's place in the queue, or its error."""
     if job.error:
         text.error(job.error)
     elif job.active:
+        st.progress(min(max(fraction, 0.0), 1.0), text=describe(job) or words)
+
+
+def status(job: Job, words: str, fraction: float = 0.0) -> None:
+    """:func:`progress` with a Stop button, for work that the visitor can start again."""
+    if not job.active:
+        progress(job, words)
+    else:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(min(max(fraction, 0.0), 1.0), text=describe(job) or progress)
+            progress(job, words, fraction)
             st.button("Stop", key=f"stop_{job.id}", icon=":material/stop:", on_click=job.stop)
 
 

@@ -22,7 +22,7 @@ _load_sample = functools.cache(load_sample)
 
 
 @dataclass(frozen=True)
-class Upload:
+class OwnData:
     name: str
     data: MultiViewData
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -50,13 +50,13 @@ def choose_data(sample: str | None) -> None:
     update(sample=None, k=n_classes if usable else None, missing_rate=0.0, mechanism="random")
 
 
-def upload() -> Upload | None:
+def upload() -> OwnData | None:
     return st.session_state.get("upload")
 
 
 def use_upload(data: MultiViewData, name: str) -> None:
     """Make this the data set of every page."""
-    st.session_state["upload"] = Upload(name, data)
+    st.session_state["upload"] = OwnData(name, data)
     choose_data(None)
 
 

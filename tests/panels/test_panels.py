@@ -67,6 +67,6 @@ def test_the_script_names_the_uploaded_files_only_if_the_run_is_of_them(run, mar
     app.session_state["run"] = run
     app.session_state["upload_call"] = "mvcore.load('mine.xlsx')"
     for data, named in ((marked_up, True), (marked_up.subset(slice(30)), False)):
-        app.session_state["upload"] = state.Upload("mine.xlsx", data)
+        app.session_state["upload"] = state.OwnData("mine.xlsx", data)
         rerun(app)
         assert ("mine.xlsx" in app.code[0].value) == named

@@ -8,7 +8,7 @@ from plotly.colors import hex_to_rgb
 from scipy.spatial.distance import pdist
 
 from mvui.figures.colors import appearances, coded, color
-from mvui.figures.theme import MUTED, plain
+from mvui.figures.theme import MUTED, plain, short_names
 from mvui.shell import bridge, text
 
 
@@ -46,3 +46,16 @@ def test_arrays_travel_as_binary_and_nan_as_null():
     values = np.frombuffer(base64.b64decode(packed["z"]["bdata"]), packed["z"]["dtype"])
     assert (values.tolist(), packed["z"]["shape"]) == ([0, 3, 1, 4, 2, 5], "3,2")
     assert packed["y"] == [None]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"blood_pressure_{kind}_visit{i}" for kind in ("systolic", "diastolic") for i in range(8)],
+        [f"{'a' * 30}{i}{'z' * 30}" for i in range(120)],
+    ],
+)
+def test_long_names_stay_apart_when_they_are_cut(names):
+    short = short_names([*names, "age", "age"], 16)
+    assert short[-2:] == ["age", "age"]
+    assert len(set(short)) == len(names) + 1 and max(map(len, short)) <= 16

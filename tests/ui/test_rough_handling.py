@@ -42,7 +42,7 @@ def visit(script="app.py", data=None, **parameters):
     app = AppTest.from_file(APP_DIR / "app.py", default_timeout=120)
     app.query_params.update({name: str(value) for name, value in parameters.items()})
     if data is not None:
-        app.session_state["upload"] = state.Upload("<i>mine</i>.csv", data)
+        app.session_state["upload"] = state.OwnData("<i>mine</i>.csv", data)
         app.session_state["spec"] = state.START.replace(**{**QUICK, **parameters, "sample": None})
     return checked(app.switch_page(script).run())
 

@@ -7,8 +7,6 @@ from scipy.special import entr
 from mvcore.errors import InputError
 from mvcore.numerics.arrays import label_codes
 
-_SILHOUETTE_SAMPLES = 1_000
-
 
 def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
     """ACC, NMI, F-measure, ARI and purity over the samples whose label is known.
@@ -42,23 +40,40 @@ def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
     return {name: float(value) for name, value in scores.items()}
 
 
-def label_free_scores(points: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
+def separation_scores(points: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
     """Silhouette, Davies-Bouldin and Calinski-Harabasz; NaN where they are undefined.
 
-    Silhouette needs all pairwise distances, so it uses at most 1,000 points.
+    The silhouette holds all pairwise distances, so give a few thousand points at most. The values
+    are scikit-learn's, whose import alone would take longer than a small fit.
     """
-    from sklearn import metrics
-
-    # Evenly spaced within sorted clusters: stratified, and the same in any row order.
-    order = np.lexsort((points[:, 0], clusters))
-    some = order[:: -(-len(order) // _SILHOUETTE_SAMPLES)]
-    if not 1 < len(np.unique(clusters[some])) < len(some):
+    own = np.unique(clusters, return_inverse=True)[1]
+    n, k = len(own), own.max() + 1
+    if not 1 < k < n:
         return dict.fromkeys(("silhouette", "davies_bouldin", "calinski_harabasz"), float("nan"))
+    points = points - points.mean(axis=0, dtype=float)
+    members = own[:, None] == np.arange(k)
+    sizes = members.sum(axis=0)
+
+    mean_distances = _distances(points) @ members / np.maximum(sizes - members, 1)
+    within, between = mean_distances[members], np.where(members, np.inf, mean_distances).min(axis=1)
+    widths = (between - within) / np.maximum(within, between).clip(min=1e-30) * (sizes[own] > 1)
+
+    centres = members.T @ points / sizes[:, None]
+    offsets = np.linalg.norm(points - centres[own], axis=1)
+    radii, apart = offsets @ members / sizes, _distances(centres)
+    likeness = np.add.outer(radii, radii) / np.where(apart > 0, apart, np.inf)
+    scatter = offsets @ offsets / (n - k)
+    explained = sizes @ np.square(centres).sum(axis=1) / (k - 1)
     return {
-        "silhouette": float(metrics.silhouette_score(points[some], clusters[some])),
-        "davies_bouldin": float(metrics.davies_bouldin_score(points, clusters)),
-        "calinski_harabasz": float(metrics.calinski_harabasz_score(points, clusters)),
+        "silhouette": float(widths.mean()),
+        "davies_bouldin": float(likeness.max(axis=1).mean()),
+        "calinski_harabasz": float(explained / scatter) if scatter else float("nan"),
     }
+
+
+def label_free_scores(points: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
+    some = slice(None, None, -(-len(points) // 1_000))
+    return separation_scores(points[some], clusters[some])
 
 
 def confusion(labels: np.ndarray, clusters: np.ndarray) -> pd.DataFrame:
@@ -74,6 +89,12 @@ def match_clusters(reference: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     size = max(reference.max(), clusters.max()) + 1
     overlap = np.bincount(clusters * size + reference, minlength=size**2).reshape(size, size)
     return _best_pairs(overlap)[1][clusters]
+
+
+def _distances(points: np.ndarray) -> np.ndarray:
+    products = points @ points.T
+    lengths = products.diagonal()
+    return np.sqrt((np.add.outer(lengths, lengths) - 2 * products).clip(min=0))
 
 
 def _contingency(

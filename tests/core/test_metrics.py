@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as reference
 
-from mvcore.numerics.scores import confusion, label_free_scores, label_scores, match_clusters
+from mvcore.numerics.scores import confusion, label_scores, match_clusters, separation_scores
 
 
 def test_scores_of_a_worked_example():
@@ -29,16 +29,13 @@ def test_unknown_labels_are_left_out():
     assert label_scores(np.array([np.nan, np.nan]), np.array([0, 1])) == {}
 
 
-def test_label_free_scores_ignore_row_order_and_are_nan_for_one_cluster():
+def test_separation_scores_agree_with_scikit_learn_and_are_nan_for_one_cluster():
     rng = np.random.default_rng(0)
-    clusters = rng.integers(3, size=2500)
-    points = rng.normal(size=(2500, 2)) + 4 * clusters[:, None]
-    order = rng.permutation(2500)
-    scores = label_free_scores(points, clusters)
-    assert label_free_scores(points[order], clusters[order]) == pytest.approx(scores)
-    exact = reference.silhouette_score(points, clusters)
-    assert scores["silhouette"] == pytest.approx(exact, abs=0.02)
-    assert np.isnan(list(label_free_scores(points, 0 * clusters).values())).all()
+    clusters = np.append(2 * rng.integers(3, size=200), 9)  # gaps in the numbers, and a singleton
+    points = rng.normal(size=(201, 3)) + clusters[:, None]
+    for name, value in separation_scores(points, clusters).items():
+        assert value == pytest.approx(getattr(reference, f"{name}_score")(points, clusters))
+    assert np.isnan(list(separation_scores(points, 0 * clusters).values())).all()
 
 
 def test_matched_clusters_lie_on_the_diagonal():

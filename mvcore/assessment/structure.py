@@ -1,0 +1,99 @@
+"""Does the data fall into parts more easily than one cloud with the same covariance would?
+
+As in SigClust (Liu et al., 2008) and M3C (John et al., 2020), the data is compared with references
+that have no clusters. The smallest eigenvalues of a graph's Laplacian are the cost of cutting it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mvcore.assessment.space import UntrainedSpace, untrained_space
+from mvcore.data import MultiViewData
+from mvcore.numerics.arrays import make_rng
+
+# Skewed and discrete clouds are never quite like the references, however many samples there are.
+NEEDED_CONTRAST = 1.65
+_MOST_SAMPLES = 600
+_FEWEST_SAMPLES = 12
+_MOST_PARTS = 12
+_NEIGHBORS = 20
+# Keeps the cost of a graph that is already in pieces above zero.
+_LEAST_COST = 1e-3
+
+type _Draw = Callable[[tuple[int, int]], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Structure:
+    """Whether the data has clusters at all. It says nothing of how many."""
+
+    clustered: bool
+    contrast: float
+    """How many times cheaper the data is to cut than the references. About 1 for one cloud."""
+    statement: str
+
+
+def find_structure(data: MultiViewData, seed: int = 0) -> Structure:
+    """Test ``data`` for clusters, without k and without a fit."""
+    return structure_of(untrained_space(data, seed), make_rng(seed))
+
+
+def structure_of(space: UntrainedSpace, rng: np.random.Generator) -> Structure:
+    from mvcore.partition.groups import leading_components
+
+    observed = space.observed[:_MOST_SAMPLES]
+    if len(observed) < _FEWEST_SAMPLES:
+        return Structure(
+            False, 1.0, f"Too few distinct samples to test for clusters: {len(observed)}."
+        )
+    views = leading_components([x[:_MOST_SAMPLES] for x in space.views], 2)
+    draws: list[_Draw] = [rng.standard_normal, lambda shape: rng.uniform(-1, 1, shape)]
+    repeats = 3 if len(observed) > _MOST_SAMPLES / 2 else 6
+    references = [
+        np.mean(
+            [_cut_costs(_cloud(views, observed, draw), observed, rng) for _ in range(repeats)], 0
+        )
+        for draw in draws
+    ]
+    excess = np.min(references, axis=0) - _cut_costs(views, observed, rng)
+    return _verdict(float(np.exp(excess.max())))
+
+
+def _verdict(contrast: float) -> Structure:
+    if contrast >= NEEDED_CONTRAST:
+        statement = (
+            f"The data has clusters: it comes apart {contrast:.1f} times as easily as one cloud "
+            "with the same covariance."
+        )
+    else:
+        statement = (
+            "No evidence of clusters: the data comes apart about as easily as one cloud with the "
+            f"same covariance ({contrast:.2f} times; clusters need {NEEDED_CONTRAST})."
+        )
+    return Structure(contrast >= NEEDED_CONTRAST, contrast, statement)
+
+
+def _cut_costs(
+    views: list[np.ndarray], observed: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """The log of the cost of cutting the neighbour graph into 2, 3, ... parts."""
+    from mvcore.numerics.graph import fuse_views, spectral_embedding, tapered_graph
+    from mvcore.numerics.neighbors import nearest
+
+    points = fuse_views(views, observed)
+    count = int(np.clip(len(points) / 6, 6, _NEIGHBORS))
+    graph = tapered_graph(nearest(points, points, count, exclude_self=True)[0])
+    values = spectral_embedding(graph, int(np.clip(len(points) // 12, 3, _MOST_PARTS)), rng)[0]
+    return np.log(np.cumsum((1 - values[1:]).clip(min=0) + _LEAST_COST))
+
+
+def _cloud(views: list[np.ndarray], observed: np.ndarray, draw: _Draw) -> list[np.ndarray]:
+    """One cloud with the covariances of ``views``, within each pattern of missing views."""
+    joined = np.hstack(views)
+    pattern = np.unique(observed, axis=0, return_inverse=True)[1].ravel()
+    for rows in pattern == np.arange(pattern.max() + 1)[:, None]:
+        _, spread, axes = np.linalg.svd(joined[rows], full_matrices=False)
+        joined[rows] = np.linalg.qr(draw((rows.sum(), len(spread))))[0] * spread @ axes
+    return np.split(joined, np.cumsum([x.shape[1] for x in views])[:-1], axis=1)

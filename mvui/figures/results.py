@@ -1,22 +1,18 @@
 """Still figures of a finished run, for reports and notebooks."""
 
 import math
-from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mvcore.layout.pictures import drawn_part, lay_out
-from mvcore.layout.projection import SteadyLayout, drawn_rows, project
+from mvcore.layout.projection import drawn_rows, project
 from mvcore.numerics.scores import confusion
 from mvcore.runs import Run
 from mvui.figures.colors import coded
 from mvui.figures.overview import confusion_figure, map_figure, pattern_figure
-from mvui.figures.prototypes import Painter, empty_picture
+from mvui.figures.stills import film_figures
 from mvui.figures.theme import ACCENT, INK, WARM, new_figure, plain
-from mvui.figures.training import CURVES, curve_patches, empty_curves
 
 MOST_VIEWS = 12
 _MOST_CONFUSED = 300
@@ -39,29 +35,12 @@ def run_figures(run: Run) -> dict[str, go.Figure]:
     )
     figures["missing_views"] = pattern.update_layout(title="Missing views", margin={"t": 40})
     if run.steps:
-        figures |= _prototype_pictures(run) | _curves(run)
+        figures |= film_figures(run)
     if samples.labels is not None:
         counts = confusion(samples.labels, clusters)
         if counts.size and max(counts.shape) <= _MOST_CONFUSED:
             figures["confusion"] = confusion_figure(counts)
     return figures
-
-
-def still(empty: go.Figure, patches: Iterable[dict[str, Any]]) -> go.Figure:
-    """What the player shows after the last of ``patches``."""
-    figure, patches = go.Figure(empty), list(patches)
-    joined: dict[int, dict[str, list[Any]]] = {}
-    for patch in patches:
-        for index, attributes in patch.get("extend", {}).items():
-            for path, values in attributes.items():
-                joined.setdefault(index, {}).setdefault(path, []).extend(values)
-    for traces in (patches[-1].get("data", {}), joined):
-        for index, attributes in traces.items():
-            for path, value in attributes.items():
-                figure.data[index][path] = value
-    for path, value in patches[-1].get("layout", {}).items():
-        figure.layout[path] = value
-    return figure
 
 
 def named_features(run: Run, features: pd.DataFrame) -> pd.DataFrame:
@@ -141,31 +120,6 @@ def moves_figure(
         marker={**coded(clusters[changed]), "size": 9, "line": {"color": INK, "width": 1.5}},
         hoverinfo="none",
     ).update_layout(showlegend=False)
-
-
-def _prototype_pictures(run: Run) -> dict[str, go.Figure]:
-    method = "none" if run.model.prototypes_.shape[2] == 2 else "tsne"
-    painter = Painter(run.samples, "cluster", method)
-    pretraining = [step for step in run.steps if step.frame.stage == "pretrain"]
-    figures = {}
-    for name, steps in (("shifted", pretraining), ("aligned", run.steps)):
-        for step in steps[-1:]:
-            # Each gets a fresh layout: one update would not carry the first to the second.
-            layout, frame = SteadyLayout(method, run.spec.seed), drawn_part(step.frame)
-            picture = lay_out(layout, frame, run.samples.observed, step.full_prototypes)
-            empty = empty_picture(f"{name.capitalize()} prototypes", "")
-            figures[name] = still(empty, [painter.patch(frame, picture, first=True)])
-    return figures
-
-
-def _curves(run: Run) -> dict[str, go.Figure]:
-    pretrained = max((f.epoch for f in run.frames if f.stage == "pretrain"), default=0)
-    patches = [curve_patches(step, pretrained) for step in run.steps]
-    return {
-        name: still(empty_curves(name), (patch[name] for patch in patches))
-        for name in CURVES
-        if name != "scores" or run.steps[0].scores
-    }
 
 
 def _short(name: object, most: int) -> str:

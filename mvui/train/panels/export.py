@@ -118,7 +118,7 @@ def _opened(file: io.BytesIO) -> Run:
     return run
 
 
-def _upload_of(run: Run) -> state.Upload | None:
+def _upload_of(run: Run) -> state.OwnData | None:
     """The visitor's upload, if it has the views and samples of this run."""
     upload, samples = state.upload(), run.samples
     if upload is None or run.spec.sample or upload.data.view_names != samples.view_names:

@@ -1,12 +1,12 @@
 """Clustering of multi-view data in which some samples lack some views."""
 
-import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mvcore.errors import InputError
 
 if TYPE_CHECKING:
+    from mvcore.assessment import assess
     from mvcore.bandit import BanditClustering
     from mvcore.cpspan.estimator import CPSPAN
     from mvcore.data import MultiViewData
@@ -15,15 +15,12 @@ if TYPE_CHECKING:
     from mvcore.io import load
     from mvcore.sweeps import sweep
 
-# OpenMP threads spin for milliseconds after each of a fit's many small steps. Once any other
-# program wants a core, that makes the fit five to fifty times slower. Read when torch is imported.
-os.environ.setdefault("GOMP_SPINCOUNT", "3000")
-
 # Imported on first use, so that `import mvcore` and `mvcore --help` stay quick.
 _HOMES = {
     "BanditClustering": "mvcore.bandit",
     "CPSPAN": "mvcore.cpspan.estimator",
     "MultiViewData": "mvcore.data",
+    "assess": "mvcore.assessment",
     "hide_views": "mvcore.data.hiding",
     "load": "mvcore.io",
     "load_sample": "mvcore.data.catalogue",
@@ -35,6 +32,7 @@ __all__ = [
     "BanditClustering",
     "InputError",
     "MultiViewData",
+    "assess",
     "hide_views",
     "load",
     "load_sample",

@@ -3,6 +3,10 @@ import sys
 
 import pytest
 
+from mvcore.process import calm_idle_threads
+
+calm_idle_threads()
+
 
 @pytest.fixture(scope="session", autouse=True)
 def umap_compiles_meanwhile():

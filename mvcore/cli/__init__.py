@@ -7,6 +7,7 @@ from mvcore.cli.commands.predict import predict
 from mvcore.cli.commands.serve import serve
 from mvcore.cli.commands.sweep import sweep
 from mvcore.cli.console import OneLineErrors
+from mvcore.process import calm_idle_threads
 
 app = typer.Typer(
     cls=OneLineErrors,
@@ -18,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
+app.callback()(calm_idle_threads)
 app.command()(cluster)
 app.command()(predict)
 app.command()(sweep)

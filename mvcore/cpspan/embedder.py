@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from mvcore.cpspan.autoencoders import Layers, encode
+from mvcore.cpspan.networks import Network, encode
 from mvcore.data import MultiViewData
 from mvcore.data.preprocess import Preprocessor
 from mvcore.numerics.arrays import row_chunks
@@ -25,6 +25,14 @@ def whitener(covariance: Tensor, ridge: float) -> Tensor:
     # No error on NaN: the loss then turns NaN, and training reports that.
     factor = torch.linalg.cholesky_ex(d * covariance + (ridge * total + 1e-8) * identity).L
     return torch.linalg.solve_triangular(factor, identity, upper=False).mT
+
+
+def decorrelation(embeddings: Tensor, present: Tensor, normalized: bool) -> Tensor:
+    """The matrix that whitens the embeddings of all views together; else the identity."""
+    if not normalized:
+        return torch.eye(embeddings.shape[2]).to(embeddings)
+    rows = embeddings.flatten(end_dim=1)
+    return whitener(rows.T @ rows / present.sum(), ridge=0.01)
 
 
 @dataclass(frozen=True)
@@ -56,11 +64,26 @@ class LatentMap:
         return normalize(centred, dim=2, eps=1e-4) if self.gain is None else centred @ self.gain
 
 
+@torch.no_grad()
+def undo_mirroring(encoder: Network, decoder: Network, x: Tensor, present: Tensor) -> None:
+    """Flip an axis of each view that mirrors the first; reconstruction is unchanged.
+
+    In two or three dimensions, gradient steps cannot turn a mirror image over without tearing.
+    """
+    if encoder.biases[-1].shape[2] <= MOST_DIMENSIONS_WITH_LENGTH:
+        codes = encode(encoder, x, present)
+        embeddings = LatentMap.fit(codes, present, True)(codes, present)
+        mirrored = torch.linalg.det(embeddings.mT @ embeddings[0]) < 0
+        encoder.weights[-1][mirrored, :, 0] *= -1
+        encoder.biases[-1][mirrored, :, 0] *= -1
+        decoder.weights[0][mirrored, 0] *= -1
+
+
 @dataclass(frozen=True)
 class Embedder:
     preprocessor: Preprocessor
     input_gain: Tensor  # (V, 1, width); zero in the padding of narrower views
-    encoder: Layers
+    encoder: Network
     latent_map: LatentMap
 
     def __call__(self, data: MultiViewData, rows: np.ndarray) -> np.ndarray:
@@ -74,6 +97,7 @@ class Embedder:
         x = stack_views(self.preprocessor.transform(data, rows)).to(device) * self.input_gain
         return x, torch.as_tensor(observed.T.copy(), device=device)
 
+    @torch.no_grad()
     def embed(self, x: Tensor, present: Tensor) -> np.ndarray:
         return self.latent_map(encode(self.encoder, x, present), present).cpu().numpy()
 
@@ -96,13 +120,22 @@ class Embedder:
         return cls(
             Preprocessor.from_arrays(arrays, len(arrays["input_gain"])),
             tensor("input_gain"),
-            Layers(
+            Network(
                 *([tensor(f"{kind}_{i}") for i in range(n_layers)] for kind in ("weight", "bias"))
             ),
             LatentMap(
                 tensor("latent_offset"), tensor("latent_gain") if "latent_gain" in arrays else None
             ),
         )
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The encoders and their prototypes at one point of a fit, for measurements from outside."""
+
+    embedder: Embedder
+    prototypes: np.ndarray  # (V, k, d)
+    rows: np.ndarray  # the samples that frames show
 
 
 def half_whitening(x: Tensor, present: Tensor, own_columns: Tensor) -> Tensor:

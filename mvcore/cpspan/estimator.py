@@ -1,8 +1,7 @@
 """The CPSPAN estimator. torch is imported only when a model is fitted or restored."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, MutableMapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterator, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,87 +9,52 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mvcore.cpspan.frames import Frame
-from mvcore.cpspan.settings import PAPER, Settings
 from mvcore.data import MultiViewData, as_data
+from mvcore.spec import MODEL_SETTINGS, RECIPES, ModelSettings
 
 if TYPE_CHECKING:
+    from mvcore.cpspan.embedder import Moment
     from mvcore.cpspan.model import Result
 
 Checkpoints = MutableMapping[str, Any]
 
 
-@dataclass(repr=False, eq=False)
-class CPSPAN(ClusterMixin, BaseEstimator):
+class CPSPAN(ModelSettings, ClusterMixin, BaseEstimator):
     """Cluster incomplete multi-view data by aligning samples and prototypes across views.
 
-    The defaults are a tuned recipe; :meth:`paper` gives the paper's.
-
-    Parameters
-    ----------
-    n_clusters : the number of clusters, k.
-    alpha, beta : weights of sample alignment and of prototype alignment (Eq. 13).
-    sample_loss : "cosine" (Eq. 5-6) or "contrastive" (Eq. 3-4).
-    matching : "hungarian" (exact) or "projection" (Eq. 9-11).
-    anchors : what each view's prototypes are matched to: "groups", a first partition of the
-        samples that beta also pulls toward, or the prototypes of the "first_view".
-    n_donors, donor_rank : a missing embedding is the mean of ``n_donors`` neighbours' embeddings,
-        starting from the ``donor_rank``-th nearest.
-    scaling : "auto" or "minmax"; see :class:`mvcore.data.preprocess.Preprocessor`.
-    n_components : principal components kept of each view; None keeps the columns as they are.
-    hidden_sizes : the encoder's hidden layers, which the decoder mirrors. None is one layer of 96
-        units, or of 256 when k is over 20.
-    latent_dim : the width of an embedding, d. None is k + 4, within 16 to 48.
-    normalize : centre each view's embeddings and scale them to unit length (with d of 2 or 3:
-        decorrelate them), and decorrelate them for the sample loss.
-    pretrain_epochs, learning_rate : the stage that only reconstructs.
-    align_epochs, align_learning_rate : the stage that also aligns.
-    warmup_epochs : how many of its epochs run at a lower, rising learning rate.
-    batch_size : None gives 8 to 24 batches an epoch, more for a large k, of 16 to 512 samples.
-    max_samples : train on at most this many samples (at least 20 a cluster), then assign the
-        rest. None trains on all.
-    device : "auto" (CUDA when present), "cpu", "cuda" or "cuda:N".
-    random_state : the same seed gives the same result, in any order of the rows.
+    The defaults are a tuned recipe. :meth:`plain` has the paper's equations alone, and
+    :meth:`paper` its network sizes and schedule too.
 
     Attributes
     ----------
-    labels_, confidence_ : each sample's cluster, and that cluster's share of its vote.
+    labels_, confidence_ : each sample's cluster, and the chance that it is the right one.
+    groups_ : the starting groups, -1 beyond ``max_samples``; None if the recipe has none.
     view_embeddings_ : (V, n, d), with missing views imputed.
     embedding_ : (n, V * d), their weighted concatenation, on which k-means runs.
     view_weights_ : (V,) how much each view counts; near 0 if it says nothing about the clusters.
     prototypes_ : (V, k, d); row j of every view is matched to cluster j.
     prototype_gap_ : distance between matched prototypes over their spread within a view.
     donors_ : (n, V, n_donors) the rows that a missing view was imputed from; -1 for none.
-    losses_ : the three losses at the end of training.
+    losses_ : the losses at the end of training.
+    moments_ : the encoders and prototypes, "unaligned" and "aligned". They are not saved.
+
+    Parameters
+    ----------
+    device : "auto" (CUDA when present), "cpu", "cuda" or "cuda:N".
+    random_state : the same seed gives the same result, in any order of the rows.
     """
 
-    n_clusters: int = 8
-    _: KW_ONLY
-    alpha: float = 0.5
-    beta: float = 1.0
-    sample_loss: str = "cosine"
-    matching: str = "hungarian"
-    anchors: str = "groups"
-    n_donors: int = 5
-    donor_rank: int = 1
-    scaling: str = "auto"
-    n_components: int | None = 64
-    hidden_sizes: Sequence[int] | None = None
-    latent_dim: int | None = None
-    normalize: bool = True
-    pretrain_epochs: int = 3
-    align_epochs: int = 10
-    warmup_epochs: int = 5
-    learning_rate: float = 0.01
-    align_learning_rate: float = 0.02
-    batch_size: int | None = None
-    max_samples: int | None = 6_000
-    device: str = "auto"
-    random_state: Any = None
+    __doc__ = f"{__doc__}" + "\n".join(f"{n} : {s.help}" for n, s in MODEL_SETTINGS.items())
+
+    @classmethod
+    def plain(cls, n_clusters: int = 8, **overrides: Any) -> CPSPAN:
+        """The paper's losses, matching and imputation, with no starting groups and no pull."""
+        return cls(n_clusters, **(RECIPES["plain"] | overrides))
 
     @classmethod
     def paper(cls, n_clusters: int = 8, **overrides: Any) -> CPSPAN:
         """The paper's network sizes, schedule and weights."""
-        return cls(n_clusters, **(PAPER | overrides))
+        return cls(n_clusters, **(RECIPES["paper"] | overrides))
 
     def fit(self, X: Any, y: Any = None, *, checkpoints: Checkpoints | None = None) -> CPSPAN:
         """Fit to MultiViewData or a list of views. ``y`` is ignored.
@@ -134,6 +98,11 @@ class CPSPAN(ClusterMixin, BaseEstimator):
         inputs = source.embedder.inputs(data)
         return lambda: np.where(data.observed.T[..., None], source.embedder.embed(*inputs), np.nan)
 
+    def moment(self) -> Moment:
+        """Between the frames of :meth:`iter_fit`: the encoders and prototypes as they are."""
+        assert self._fit is not None
+        return self._fit.moment()
+
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The fitted model as plain arrays, which :meth:`from_arrays` restores."""
         check_is_fitted(self)
@@ -144,7 +113,7 @@ class CPSPAN(ClusterMixin, BaseEstimator):
         from mvcore.cpspan.model import Result
 
         restored = cls(**parameters)
-        settings = Settings.check(restored.get_params())
+        settings = restored.checked()
         if restored.hidden_sizes is not None:
             restored.hidden_sizes = settings.hidden_sizes
         restored._adopt(Result.from_arrays(arrays, settings))
@@ -155,13 +124,22 @@ class CPSPAN(ClusterMixin, BaseEstimator):
         return self._result.model.schema.conform(as_data(X))
 
     def _steps(self, X: Any, checkpoints: Checkpoints | None, record: bool) -> Iterator[Frame]:
+        import torch
+
+        # Gradients are needed even if the caller has turned them off.
+        return torch.inference_mode(False)(self._fit_steps)(as_data(X), checkpoints, record)
+
+    def _fit_steps(
+        self, data: MultiViewData, checkpoints: Checkpoints | None, record: bool
+    ) -> Iterator[Frame]:
         from mvcore.cpspan.fitting import Fit
 
-        fit = Fit(as_data(X), Settings.check(self.get_params()), self.random_state, checkpoints)
+        fit = Fit(data, self.checked(), checkpoints)
         self._fit: Fit | None = fit
         try:
             yield from fit.train(record)
             self._adopt(fit.finish())
+            self.moments_ = {"unaligned": fit.training.unaligned, "aligned": fit.moment()}
             if record:
                 yield fit.last_frame(self._result)
         finally:
@@ -176,5 +154,6 @@ class CPSPAN(ClusterMixin, BaseEstimator):
         self.view_weights_ = result.model.view_weights
         self.prototypes_ = result.prototypes
         self.prototype_gap_ = result.gap
+        self.groups_ = result.groups
         self.donors_ = result.donors
         self.losses_ = result.losses

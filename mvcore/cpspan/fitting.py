@@ -8,22 +8,24 @@ from typing import Any
 import numpy as np
 import torch
 
-from mvcore.cpspan.embedder import Embedder
-from mvcore.cpspan.frames import Frame, Stage
+from mvcore.cpspan import algorithm
+from mvcore.cpspan.embedder import Embedder, Moment
+from mvcore.cpspan.frames import Frame, Losses, Stage
 from mvcore.cpspan.model import Model, Result
-from mvcore.cpspan.prototypes import prototype_gap
+from mvcore.cpspan.prototypes import prototype_gap, sample_angle
 from mvcore.cpspan.schema import Schema
-from mvcore.cpspan.settings import Settings
-from mvcore.cpspan.training import Training
+from mvcore.cpspan.state import Training
 from mvcore.data import MultiViewData
 from mvcore.data.shuffling import distinct_rows, landmark_rows
 from mvcore.errors import InputError
 from mvcore.numerics.arrays import make_rng
 from mvcore.numerics.kmeans import kmeans, kmeans_from
 from mvcore.numerics.scores import match_clusters
+from mvcore.spec import ModelSettings, used_after
 
 _ROWS_IN_A_FRAME = 2_000
 _FRAMES_IN_A_STAGE = 25
+_ROWS_FOR_LOSSES = 256
 # Bounding the donors keeps imputation linear in the number of samples.
 _MOST_DONORS = 10_000
 
@@ -32,17 +34,15 @@ class Fit:
     def __init__(
         self,
         data: MultiViewData,
-        settings: Settings,
-        random_state: Any,
+        settings: ModelSettings,
         checkpoints: MutableMapping[str, Any] | None,
     ) -> None:
         data.require_linked_views()
         self.data = data
         self.schema = Schema.of(data)
         self.settings = replace(settings, device=_usable_device(settings.device))
-        self.random_state = random_state
-        self.checkpoints = checkpoints if isinstance(random_state, Integral) else None
-        rng = make_rng(random_state)
+        self.checkpoints = checkpoints if isinstance(settings.random_state, Integral) else None
+        rng = make_rng(settings.random_state)
         self.distinct, self.position = distinct_rows(data, rng)
         if settings.n_clusters > len(self.distinct):
             raise InputError(
@@ -60,6 +60,13 @@ class Fit:
     def embedder(self) -> Embedder:
         return self.training.embedder()
 
+    @property
+    def prototypes(self) -> np.ndarray:
+        return self.training.snapshot().prototypes.matched.cpu().numpy()
+
+    def moment(self) -> Moment:
+        return Moment(self.embedder, self.prototypes, self.rows[:_ROWS_IN_A_FRAME])
+
     def train(self, record: bool) -> Iterator[Frame]:
         """Run both stages. Recording skips neither, since a replay needs their frames."""
         stages: list[Stage] = ["pretrain", "align"]
@@ -73,7 +80,9 @@ class Fit:
             aligning = stage == "align"
             n_epochs = self.settings.align_epochs if aligning else self.settings.pretrain_epochs
             stride = -(-n_epochs // _FRAMES_IN_A_STAGE)
-            for done, _ in enumerate(self.training.run(aligning), start=1):
+            if aligning:
+                self.training.unaligned = self.moment()
+            for done, _ in enumerate(algorithm.train(self.training, stage), start=1):
                 if record and (done % stride == 0 or done == n_epochs):
                     yield self._frame(stage)
             self._remember(stage, self.training)
@@ -105,7 +114,7 @@ class Fit:
         place[handled] = np.arange(len(self.distinct))
         place = place[self.distinct[self.position]]
         labels, confidence = model.assign(model.join(filled), self.data.observed[handled])
-        prototypes = snapshot.prototypes.matched.cpu().numpy()
+        prototypes = self.prototypes
         return Result(
             model,
             labels[place],
@@ -114,7 +123,8 @@ class Fit:
             np.where(donors >= 0, self.rows[pool].astype(np.int32)[donors], -1)[place],
             prototypes,
             prototype_gap(prototypes),
-            training.losses(),
+            self._losses(),
+            self._groups(place),
         )
 
     def last_frame(self, result: Result) -> Frame:
@@ -150,12 +160,12 @@ class Fit:
         snapshot = self.training.snapshot()
         shown = slice(_ROWS_IN_A_FRAME)
         present = self.training.present[:, shown]
-        prototypes = snapshot.prototypes.matched.cpu().numpy()
+        prototypes = self.prototypes
         return Frame(
             stage,
             self.training.epoch,
             self.settings.pretrain_epochs + self.settings.align_epochs,
-            self.training.losses(),
+            self._losses(),
             self.rows[shown].copy(),
             snapshot.embeddings[:, shown].where(present[..., None], torch.nan).cpu().numpy(),
             prototypes,
@@ -163,10 +173,27 @@ class Fit:
             snapshot.prototypes.order.cpu().numpy().copy(),
             self._nearest_prototypes(_ROWS_IN_A_FRAME),
             prototype_gap(prototypes),
+            sample_angle(snapshot.embeddings[:, shown], present),
+            self._groups(np.arange(present.shape[1])),
         )
 
+    def _groups(self, places: np.ndarray) -> np.ndarray | None:
+        """The starting groups at these places of ``rows``; -1 for a place beyond them."""
+        if self.training.groups is None:
+            return None
+        return np.append(self.training.groups.cpu().numpy(), -1)[places.clip(max=len(self.rows))]
+
+    @torch.no_grad()
+    def _losses(self) -> Losses:
+        training = self.training
+        batch = torch.arange(len(self.rows), device=training.x.device)[:_ROWS_FOR_LOSSES]
+        terms = algorithm.objective(training, batch, True, training.snapshot().prototypes)
+        return Losses(**{name: float(value) for name, value in terms.items()})
+
     def _key(self, stage: str) -> str:
-        return f"{stage} {self.data.fingerprint} {self.random_state} {self.settings.up_to(stage)}"
+        later = used_after(stage)
+        settings = {name: value for name, value in vars(self.settings).items() if name not in later}
+        return f"{stage} {self.data.fingerprint} {self.data.view_names} {settings}"
 
     def _recall(self, stage: str) -> Training | None:
         found = None if self.checkpoints is None else self.checkpoints.get(self._key(stage))

@@ -1,5 +1,6 @@
 """What training shows of itself: one frozen frame at a time."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,11 +11,14 @@ Stage = Literal["pretrain", "align", "done"]
 
 @dataclass(frozen=True)
 class Losses:
-    """The three terms of Eq. 13, before alpha and beta."""
+    """The terms of Eq. 13, before alpha and beta."""
 
     reconstruction: float
     sample: float
     prototype: float
+    """Eq. 12."""
+    pull: float = 0.0
+    """0 without starting groups. NaN in a version 1 saved run, whose ``prototype`` includes it."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Frame:
     order: np.ndarray  # (V, k) the number that each prototype had in its view's own k-means
     labels: np.ndarray  # (m,)
     gap: float  # distance between matched prototypes over their spread within a view
+    angle: float = math.nan  # mean degrees between two observed views of one sample
+    groups: np.ndarray | None = None  # (m,) the starting groups, if the recipe has them
 
     def cost(self, i: int, j: int) -> np.ndarray:
         """D of Eq. 7: squared distances between two views' prototypes, in their own numbering."""

@@ -10,10 +10,10 @@ from mvcore.cpspan.embedder import Embedder
 from mvcore.cpspan.frames import Losses
 from mvcore.cpspan.imputation import impute
 from mvcore.cpspan.schema import Schema
-from mvcore.cpspan.settings import Settings
 from mvcore.data import MultiViewData
 from mvcore.numerics.arrays import row_chunks
 from mvcore.numerics.neighbors import join_views
+from mvcore.spec import ModelSettings
 
 # The log-odds of a cluster against its nearest rival, for a sample at its very centre.
 _SHARPNESS = 7
@@ -86,6 +86,7 @@ class Result:
     prototypes: np.ndarray
     gap: float
     losses: Losses
+    groups: np.ndarray | None
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """These names are part of the saved-run format."""
@@ -97,13 +98,14 @@ class Result:
             "schema": np.frombuffer(schema, dtype=np.uint8),
             "gap": np.array(self.gap),
             "losses": np.array(astuple(self.losses)),
+            **({} if self.groups is None else {"groups": self.groups}),
         }
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray], settings: Settings) -> Result:
+    def from_arrays(cls, arrays: dict[str, np.ndarray], settings: ModelSettings) -> Result:
         model = Model(
             Schema(**json.loads(arrays["schema"].tobytes())),
-            Embedder.from_arrays(arrays, n_layers=len(settings.hidden_sizes) + 1),
+            Embedder.from_arrays(arrays, n_layers=sum(n.startswith("weight_") for n in arrays)),
             n_donors=settings.n_donors,
             donor_rank=settings.donor_rank,
             **{name: arrays[name] for name in _MODEL_ARRAYS},
@@ -112,6 +114,7 @@ class Result:
             model,
             gap=float(arrays["gap"]),
             losses=Losses(*map(float, arrays["losses"])),
+            groups=arrays.get("groups"),
             **{name: arrays[name] for name in _RESULT_ARRAYS},
         )
 

@@ -1,58 +1,35 @@
-"""Adam over networks whose layers may shrink."""
+"""torch's fused Adam step, without ``torch.optim.Adam``.
+
+That class imports torch's compiler on first use, which takes longer than a whole default fit.
+"""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.optim.adam import adam
-
-from mvcore.cpspan.autoencoders import Layers
 
 
 class Adam:
-    """torch's fused Adam step, without the second that ``torch.optim.Adam`` spends on imports."""
-
-    def __init__(self, *networks: Layers) -> None:
-        self.networks = list(networks)
-        self.means = [layers.map(torch.zeros_like) for layers in networks]
-        self.squares = [layers.map(torch.zeros_like) for layers in networks]
+    def __init__(self, *networks: nn.Module) -> None:
+        self.parameters: list[Tensor] = [p for network in networks for p in network.parameters()]
+        self.means = [torch.zeros_like(p) for p in self.parameters]
+        self.squares = [torch.zeros_like(p) for p in self.parameters]
         self.steps = [p.new_zeros(()) for p in self.parameters]
-
-    @property
-    def parameters(self) -> list[Tensor]:
-        return _flatten(self.networks)
 
     def step(self, loss: Tensor, learning_rate: float) -> None:
         gradients = [g.contiguous() for g in torch.autograd.grad(loss, self.parameters)]
         with torch.no_grad():
             adam(
-                self.parameters,
-                gradients,
-                _flatten(self.means),
-                _flatten(self.squares),
-                [],
-                self.steps,
-                fused=True,
-                amsgrad=False,
-                beta1=0.9,
-                beta2=0.999,
-                lr=learning_rate,
-                weight_decay=0,
-                eps=1e-8,
-                maximize=False,
-            )
+                self.parameters, gradients, self.means, self.squares, [], self.steps,
+                lr=learning_rate, beta1=0.9, beta2=0.999, eps=1e-8, weight_decay=0,
+                fused=True, amsgrad=False, maximize=False,
+            )  # fmt: skip
 
-    def keep(self, units: list[list[Tensor]]) -> list[Layers]:
-        """Go on with only these hidden units of each network, and return the smaller networks."""
-        networks, self.means, self.squares = (
-            [layers.keep(kept) for layers, kept in zip(group, units, strict=True)]
-            for group in (self.networks, self.means, self.squares)
-        )
-        self.networks = [layers.copy(self.steps[0].device) for layers in networks]
-        return self.networks
+    def shrink(self, parameter: Tensor, kept: Tensor, dim: int) -> None:
+        """Keep only these indices of a parameter, and of its moments."""
+        i = next(i for i, p in enumerate(self.parameters) if p is parameter)
+        for tensor in (parameter, self.means[i], self.squares[i]):
+            tensor.set_(tensor.take_along_dim(kept, dim=dim))
 
     def is_finite(self) -> bool:
         """False once a gradient has overflowed, which would silently stop all learning."""
-        return all(square.max().isfinite() for square in _flatten(self.squares))
-
-
-def _flatten(networks: list[Layers]) -> list[Tensor]:
-    return [p for layers in networks for p in layers.parameters]
+        return bool(torch.stack([square.max() for square in self.squares]).isfinite().all())

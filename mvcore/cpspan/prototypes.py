@@ -1,16 +1,15 @@
-"""Each view's prototypes (Eq. 2), matched across views, and the losses on them (Eq. 12)."""
+"""Each view's prototypes (Eq. 2), and their matching across views (Eq. 7-8)."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, normalize
+from torch.nn.functional import normalize
 
 from mvcore.cpspan.matching import MATCHERS, best_order
 from mvcore.numerics.kmeans import group_means, lloyd
 
-PULL_TEMPERATURE = 0.3
 # A view's k-means has settled when an iteration moves at most this share of the samples.
 _SETTLED_SHARE = 0.01
 
@@ -21,8 +20,7 @@ class Prototypes:
     members: Tensor  # (V, n), likewise; arbitrary where the view is missing
     matching: Tensor  # (V, k, k): matching[v] @ centres[v] lines view v up with the anchors
     order: Tensor  # (V, k): the permutation nearest to each matching
-    groups: Tensor | None  # (n,) the partition that the views were matched to, if any
-    anchors: Tensor | None  # (k, d) the direction of each group's mean embedding over all views
+    anchors: Tensor | None  # (k, d) the direction of each starting group's mean embedding
 
     @property
     def matched(self) -> Tensor:
@@ -64,18 +62,7 @@ def find_prototypes(
         cost.scatter_add_(1, groups * n_clusters + members, -present.float())
         cost = cost.view(-1, n_clusters, n_clusters)
     soft = MATCHERS[matching](cost)
-    return Prototypes(centres, members, soft, best_order(-soft), groups, anchors)
-
-
-def prototype_term(
-    embeddings: Tensor, present: Tensor, prototypes: Prototypes, batch: Tensor
-) -> Tensor:
-    """What beta weighs, for the samples ``batch``: Eq. 12, plus the pull if there are groups."""
-    centres = live_centres(embeddings, present, prototypes.members[:, batch], prototypes.centres)
-    loss = prototype_loss(centres, prototypes.matching)
-    if prototypes.groups is None or prototypes.anchors is None:
-        return loss
-    return loss + pull_loss(embeddings, present, prototypes.anchors, prototypes.groups[batch])
+    return Prototypes(centres, members, soft, best_order(-soft), anchors)
 
 
 def live_centres(embeddings: Tensor, present: Tensor, members: Tensor, centres: Tensor) -> Tensor:
@@ -85,20 +72,6 @@ def live_centres(embeddings: Tensor, present: Tensor, members: Tensor, centres: 
     """
     means, counts = group_means(embeddings, members, present, centres.shape[1])
     return centres.lerp(means, (counts / (counts + 1))[..., None])
-
-
-def prototype_loss(centres: Tensor, matching: Tensor) -> Tensor:
-    """Eq. 12: the mean squared difference of matched prototypes, summed over pairs of views."""
-    matched = matching @ centres
-    # The sum over all pairs equals V times the scatter about the mean.
-    return len(matched) * (matched - matched.mean(dim=0)).square().mean(dim=(1, 2)).sum()
-
-
-def pull_loss(embeddings: Tensor, present: Tensor, anchors: Tensor, groups: Tensor) -> Tensor:
-    """Draw each embedding toward its group's anchor (k, d) and away from the others."""
-    closeness = anchors @ embeddings.mT / PULL_TEMPERATURE
-    losses = cross_entropy(closeness, groups.expand_as(present), reduction="none") * present
-    return (losses.sum(dim=1) / present.sum(dim=1).clamp(min=1)).sum()
 
 
 def prototype_gap(matched: np.ndarray) -> float:
@@ -112,9 +85,8 @@ def prototype_gap(matched: np.ndarray) -> float:
     return mean_distance(points.transpose(0, 1)) / spread if spread > 0 else 0.0
 
 
-def full_data_prototypes(embeddings: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
-    """Where k-means takes ``prototypes`` (V, k, d) once it sees the hidden rows as well."""
-    points = torch.tensor(embeddings, dtype=torch.float32)
-    present = ~points.isnan().any(dim=2)
-    start = torch.tensor(prototypes, dtype=torch.float32)
-    return lloyd(points.nan_to_num(), start, present, tolerance=_SETTLED_SHARE)[1].numpy()
+def sample_angle(embeddings: Tensor, present: Tensor) -> float:
+    """The mean angle, in degrees, between two observed views of one sample."""
+    units = normalize(embeddings, dim=2).transpose(0, 1)
+    paired = (present.T[:, None] & present.T[..., None]).triu(diagonal=1)
+    return float((units @ units.mT)[paired].clamp(-1, 1).arccos().rad2deg().mean())

@@ -5,6 +5,7 @@ from mvcore.runs.fitting import (
     fit_run,
     full_data,
     iter_run,
+    recipe_in_use,
     shown_data,
     values_in_use,
 )
@@ -23,6 +24,7 @@ __all__ = [
     "full_data",
     "iter_run",
     "load_run",
+    "recipe_in_use",
     "save_run",
     "shown_data",
     "values_in_use",

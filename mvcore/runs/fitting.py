@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from mvcore.cpspan.frames import Frame
 from mvcore.data import MultiViewData, as_data, catalogue
 from mvcore.data.hiding import hide_views
 from mvcore.errors import InputError
 from mvcore.numerics.arrays import label_codes
-from mvcore.numerics.scores import label_free_scores, label_scores
 from mvcore.runs.record import Run, Samples, Status, Step
-from mvcore.spec import SETTINGS, RunSpec
+from mvcore.runs.scoring import final_scores, scored_steps
+from mvcore.spec import RECIPES, SETTINGS, ModelSettings, RunSpec
 
 if TYPE_CHECKING:
     from mvcore.cpspan.estimator import CPSPAN
@@ -33,13 +32,14 @@ def fit_run(
     With ``warn=False`` it is for the caller to report the run's ``k_doubt``.
     """
     start = time.perf_counter()
-    shown = shown_data(spec, full_data(spec, data))
+    full = full_data(spec, data)
+    shown = shown_data(spec, full)
     k, doubt = find_k(spec, shown, checkpoints)
     if doubt and warn:
         warnings.warn(doubt, stacklevel=2)
     model = build_model(spec, k)
     model.fit(shown, checkpoints=checkpoints)
-    scores = _final_scores(model, shown)
+    scores = final_scores(model, full, shown)
     seconds = time.perf_counter() - start
     return Run(spec, Samples.of(shown), shown, (), model, scores, seconds, doubt)
 
@@ -54,16 +54,14 @@ def iter_run(spec: RunSpec, data: Any = None) -> Iterator[Status | Step | Run]:
     if doubt:
         warnings.warn(doubt, stacklevel=2)
     model = build_model(spec, k)
-    onlooker = None
     steps = []
-    for frame in model.iter_fit(shown):
-        onlooker = onlooker or _Onlooker(model, full, shown, frame.rows)
-        steps.append(onlooker.watch(frame))
+    for step in scored_steps(model, full, shown):
+        steps.append(step)
         # The time that the caller holds a step, paused or drawing, is not the run's.
         seconds += time.perf_counter() - resumed
-        yield steps[-1]
+        yield step
         resumed = time.perf_counter()
-    scores = _final_scores(model, shown)
+    scores = final_scores(model, full, shown)
     seconds += time.perf_counter() - resumed
     yield Run(spec, Samples.of(shown), shown, tuple(steps), model, scores, seconds, doubt)
 
@@ -110,14 +108,18 @@ def model_settings(spec: RunSpec) -> dict[str, Any]:
 def build_model(spec: RunSpec, k: int) -> CPSPAN:
     from mvcore.cpspan.estimator import CPSPAN
 
-    make = CPSPAN.paper if spec.recipe == "paper" else CPSPAN
-    return make(n_clusters=k, random_state=spec.seed, **model_settings(spec))
+    return CPSPAN(k, random_state=spec.seed, **(RECIPES[spec.recipe] | model_settings(spec)))
 
 
 def values_in_use(spec: RunSpec) -> dict[str, Any]:
     """Each model setting as the fit will use it. None stays where the model adapts to the data."""
-    parameters = build_model(spec, 2).get_params()
-    return {name: parameters[name] for name, setting in SETTINGS.items() if setting.for_model}
+    settings = recipe_in_use(spec)
+    return {name: getattr(settings, name) for name, one in SETTINGS.items() if one.for_model}
+
+
+def recipe_in_use(spec: RunSpec) -> ModelSettings:
+    """All parameters of the model but k and the seed, without importing it."""
+    return ModelSettings(**(RECIPES[spec.recipe] | model_settings(spec)))
 
 
 def data_key(data: MultiViewData) -> str:
@@ -130,34 +132,3 @@ def data_key(data: MultiViewData) -> str:
 
 def has_labels(labels: np.ndarray | None) -> bool:
     return labels is not None and not pd.isna(labels).all()
-
-
-def _label_scores(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float]:
-    return {} if labels is None else label_scores(labels, clusters)
-
-
-def _final_scores(model: CPSPAN, shown: MultiViewData) -> dict[str, float]:
-    return {
-        **_label_scores(shown.labels, model.labels_),
-        **label_free_scores(model.embedding_, model.labels_),
-        "prototype_gap": float(model.prototype_gap_),
-    }
-
-
-class _Onlooker:
-    """Adds what labels and hidden values show to each frame. Nothing flows back to the fit."""
-
-    def __init__(
-        self, model: CPSPAN, full: MultiViewData, shown: MultiViewData, rows: np.ndarray
-    ) -> None:
-        self._labels = None if full.labels is None else full.labels[rows]
-        any_hidden = (full.observed != shown.observed).any()
-        self._encode_full = model.view_encoder(full.subset(rows)) if any_hidden else None
-
-    def watch(self, frame: Frame) -> Step:
-        from mvcore.cpspan.prototypes import full_data_prototypes
-
-        unshifted = None
-        if self._encode_full is not None:
-            unshifted = full_data_prototypes(self._encode_full(), frame.prototypes)
-        return Step(frame, _label_scores(self._labels, frame.labels), unshifted)

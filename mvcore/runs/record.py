@@ -1,7 +1,8 @@
 """What a run leaves behind: its steps, its model and its scores."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from mvcore.data import MultiViewData
 from mvcore.spec import RunSpec
 
 if TYPE_CHECKING:
+    from mvcore.assessment import Assessment
     from mvcore.cpspan.estimator import CPSPAN
 
 
@@ -22,13 +24,15 @@ class Status:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """A training frame, with what only an onlooker may know."""
+    """A training frame, with what labels and hidden values say about it."""
 
     frame: Frame
     scores: dict[str, float]
     """Label scores on the frame's rows. Empty without labels."""
     full_prototypes: np.ndarray | None
     """Views x k x d: where the full data would put the prototypes. None if nothing was hidden."""
+    shift: float
+    """See :mod:`mvcore.runs.shift`. NaN in a version 1 saved run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +60,7 @@ class Samples:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Run:
     """A finished fit, with the settings and the data that produced it."""
 
@@ -70,6 +74,26 @@ class Run:
     seconds: float
     k_doubt: str = ""
     """The bandit's verdict, if it chose k and no k stood out."""
+    saved_assessment: dict[str, Any] | None = None
+    """The verdict that a saved run holds, for when its data is not at hand."""
+
+    @cached_property
+    def assessment(self) -> Assessment | None:
+        """Are the clusters real? None for a version 1 saved run that is opened without its data."""
+        from mvcore.assessment import Assessment, assess
+
+        if self.saved_assessment is not None:
+            return Assessment.from_document(self.saved_assessment, self.model, self.data)
+        return None if self.data is None else assess(self.model, self.data)
+
+    def __repr__(self) -> str:
+        n_samples, n_views = self.samples.observed.shape
+        settings = ", ".join(f"{k}={v}" for k, v in self.spec.replace(k=None).to_strings().items())
+        scores = ", ".join(f"{name} {value:.3f}" for name, value in self.scores.items())
+        return (
+            f"<Run of {n_samples:,} samples and {n_views} views in {self.k} clusters\n"
+            f"  settings: {settings or 'the defaults'}\n  scores: {scores}>"
+        )
 
     @property
     def k(self) -> int:

@@ -20,9 +20,10 @@ from mvcore.errors import InputError
 from mvcore.runs.files import replacing
 from mvcore.runs.fitting import full_data
 from mvcore.runs.record import Run, Samples, Step
+from mvcore.runs.upgrading import upgrade
 from mvcore.spec import RunSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 16 * 2**30
 MAX_DOCUMENT_BYTES = 256 * 2**20
 
@@ -59,9 +60,11 @@ def load_run(source: PathOrFile, data: Any = None) -> Run:
                 for info in archive.infolist()
                 if info.filename != _DOCUMENT
             }
+        upgrade(document, arrays)
         run = _rebuild(document, arrays)
         _check_shapes(run)
         _try_model(run)
+        run.assessment  # noqa: B018  A damaged verdict fails here, not on a page.
     except (InputError, FileNotFoundError, PermissionError, IsADirectoryError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot open the saved run {called}: {reason}") from error
@@ -81,6 +84,7 @@ def _document(run: Run) -> dict[str, Any]:
         "scores": run.scores,
         "seconds": run.seconds,
         "k_doubt": run.k_doubt,
+        "assessment": run.assessment and run.assessment.to_document(),
         "fingerprint": samples.fingerprint,
         "view_names": samples.view_names,
         "widths": samples.widths,
@@ -94,6 +98,8 @@ def _document(run: Run) -> dict[str, Any]:
                 "n_epochs": int(step.frame.n_epochs),
                 "losses": {k: float(v) for k, v in dataclasses.asdict(step.frame.losses).items()},
                 "gap": float(step.frame.gap),
+                "angle": float(step.frame.angle),
+                "shift": float(step.shift),
                 "scores": step.scores,
             }
             for step in run.steps
@@ -113,6 +119,8 @@ def _arrays(run: Run) -> dict[str, np.ndarray]:
     arrays |= {f"model/{name}": array for name, array in run.model.to_arrays().items()}
     for i, step in enumerate(run.steps):
         arrays |= {f"steps/{i}/{name}": getattr(step.frame, name) for name in _FRAME_ARRAYS}
+        if step.frame.groups is not None:
+            arrays[f"steps/{i}/groups"] = step.frame.groups
         if step.full_prototypes is not None:
             arrays[f"steps/{i}/full_prototypes"] = step.full_prototypes
     return arrays
@@ -171,10 +179,13 @@ def _rebuild(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> Run:
                 n_epochs=int(step["n_epochs"]),
                 losses=Losses(**_numbers(step["losses"])),
                 gap=float(step["gap"]),
+                angle=float(step["angle"]),
+                groups=arrays.get(f"steps/{i}/groups"),
                 **{name: arrays[f"steps/{i}/{name}"] for name in _FRAME_ARRAYS},
             ),
             _numbers(step["scores"]),
             arrays.get(f"steps/{i}/full_prototypes"),
+            float(step["shift"]),
         )
         for i, step in enumerate(document["steps"])
     )
@@ -184,7 +195,8 @@ def _rebuild(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> Run:
     )
     spec = RunSpec().replace(**document["spec"])
     scores, seconds = _numbers(document["scores"]), float(document["seconds"])
-    return Run(spec, samples, None, steps, model, scores, seconds, str(document.get("k_doubt", "")))
+    doubt, assessment = str(document["k_doubt"]), document["assessment"]
+    return Run(spec, samples, None, steps, model, scores, seconds, doubt, assessment)
 
 
 def _texts(values: list[Any]) -> list[str]:
@@ -226,6 +238,8 @@ def _check_shapes(run: Run) -> None:
             (frame.order, (n_views, k), range(k)),
             (frame.labels, (m,), range(k)),
         ]
+        if frame.groups is not None:
+            expected.append((frame.groups, (m,), range(k)))
         if step.full_prototypes is not None:
             expected.append((step.full_prototypes, (n_views, k, d), None))
     for array, shape, span in expected:

@@ -32,7 +32,7 @@ def as_python(run: Run, source: str | None = None) -> str:
     settings = {"n_clusters": run.k, **model_settings(spec), "random_state": spec.seed}
     arguments = ", ".join(f"{name}={value!r}" for name, value in settings.items())
     lines += [
-        f"model = mvcore.CPSPAN{'.paper' if spec.recipe == 'paper' else ''}({arguments})",
+        f"model = mvcore.CPSPAN{'' if spec.recipe == 'tuned' else f'.{spec.recipe}'}({arguments})",
         "labels = model.fit_predict(data)",
         "print(labels)",
     ]

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from mvcore.cpspan.settings import used_after
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError, check_integer
 from mvcore.runs.fitting import data_key, has_labels
-from mvcore.spec import SETTINGS, RunSpec
+from mvcore.spec import SETTINGS, RunSpec, used_after
 from mvcore.sweeps.cells import (
     MODEL,
     Cell,

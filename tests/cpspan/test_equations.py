@@ -1,5 +1,6 @@
 """Each equation of the paper against a value worked out without the code under test."""
 
+from copy import deepcopy
 from itertools import combinations, permutations
 from math import exp, log, sqrt
 
@@ -10,18 +11,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mvcore.cpspan import matching
-from mvcore.cpspan.autoencoders import Layers, encode, live_units, reconstruction_loss
 from mvcore.cpspan.imputation import impute
-from mvcore.cpspan.optimiser import Adam
-from mvcore.cpspan.prototypes import (
-    find_prototypes,
-    full_data_prototypes,
-    live_centres,
-    prototype_gap,
+from mvcore.cpspan.losses import (
+    contrastive_loss,
+    cosine_loss,
     prototype_loss,
     pull_loss,
+    reconstruction_loss,
 )
-from mvcore.cpspan.sample_alignment import contrastive_loss, cosine_loss
+from mvcore.cpspan.networks import Network, encode
+from mvcore.cpspan.optimiser import Adam
+from mvcore.cpspan.prototypes import find_prototypes, live_centres, prototype_gap, sample_angle
+from mvcore.cpspan.pruning import prune
 
 CPU = torch.device("cpu")
 
@@ -44,7 +45,7 @@ def test_eq_1_counts_observed_rows_and_own_columns_only():
 
 def test_the_batched_encoder_equals_one_network_a_view():
     rng = np.random.default_rng(0)
-    layers = Layers.random([[4, 5, 3], [2, 5, 3]], rng)
+    layers = Network.random([[4, 5, 3], [2, 5, 3]], rng)
     x, present = tensor(rng.normal(size=(2, 9, 4))), torch.tensor(rng.random((2, 9)) < 0.6)
     codes = encode(layers, x, present)
     for v, width in enumerate((4, 2)):
@@ -54,9 +55,9 @@ def test_the_batched_encoder_equals_one_network_a_view():
 
 
 def test_the_optimiser_equals_torchs_adam():
-    start = Layers.random([[3, 2]], np.random.default_rng(0))
-    ours, theirs = start.copy(CPU), start.copy(CPU)
-    optimiser, reference = Adam(ours), torch.optim.Adam([*theirs.weights, *theirs.biases], lr=0.1)
+    start = Network.random([[3, 2]], np.random.default_rng(0))
+    ours, theirs = start, deepcopy(start)
+    optimiser, reference = Adam(ours), torch.optim.Adam(theirs.parameters(), lr=0.1)
     for _ in range(3):
         optimiser.step(ours(torch.ones(1, 4, 3)).square().sum(), 0.1)
         reference.zero_grad()
@@ -68,7 +69,7 @@ def test_the_optimiser_equals_torchs_adam():
 def test_dropping_silent_units_changes_no_output_and_training_goes_on():
     rng = np.random.default_rng(0)
     x = tensor(rng.random((2, 12, 3)))
-    networks = [Layers.random([n] * 2, rng).copy(CPU) for n in ([3, 90, 99, 2], [2, 99, 90, 3])]
+    networks = [Network.random([n] * 2, rng) for n in ([3, 90, 99, 2], [2, 99, 90, 3])]
     optimiser = Adam(*networks)
 
     def error(encoder, decoder):
@@ -76,13 +77,14 @@ def test_dropping_silent_units_changes_no_output_and_training_goes_on():
 
     optimiser.step(error(*networks), 1e-3)
     size = sum(p.numel() for p in optimiser.parameters)
-    smaller = optimiser.keep(live_units(*networks, x, everywhere(x)))
+    whole = deepcopy(networks)
+    prune(*networks, optimiser, x, everywhere(x))
     assert sum(p.numel() for p in optimiser.parameters) < 0.7 * size
     with torch.no_grad():
-        assert torch.allclose(error(*smaller), error(*networks))
+        assert torch.allclose(error(*networks), error(*whole))
     for _ in range(5):
-        optimiser.step(error(*smaller), 1e-3)
-    assert error(*smaller) < 0.99 * error(*networks)
+        optimiser.step(error(*networks), 1e-3)
+    assert error(*networks) < 0.99 * error(*whole)
 
 
 def test_eq_2_and_8_find_each_views_means_and_match_them():
@@ -151,7 +153,7 @@ def test_eq_12_sums_over_every_pair_of_views():
 
 def test_eq_12_sends_gradients_to_the_encoders():
     rng = np.random.default_rng(0)
-    encoder = Layers.random([[3, 2], [3, 2]], rng).copy(CPU)
+    encoder = Network.random([[3, 2], [3, 2]], rng)
     x, members = tensor(rng.normal(size=(2, 8, 3))), torch.arange(8).repeat(2, 1) % 2
     optimiser, losses = Adam(encoder), []
     for _ in range(40):
@@ -169,11 +171,6 @@ def test_the_pull_is_a_cross_entropy_over_cosines():
 
 def test_the_gap_is_distance_between_views_over_spread_within():
     assert prototype_gap(np.array([[[0.0, 0], [4, 0]], [[0, 1], [4, 1]]])) == pytest.approx(1 / 4)
-
-
-def test_full_data_prototypes_take_in_the_hidden_rows():
-    rows = np.array([[[0.0], [4], [20], [np.nan]]])
-    assert full_data_prototypes(rows, np.array([[[0.0], [20]]])).ravel().tolist() == [2, 20]
 
 
 @pytest.mark.parametrize(
@@ -205,3 +202,9 @@ def test_imputation_takes_the_view_from_the_neighbours_of_the_given_rank(
     )
     assert found[0, 1].tolist() == donors
     assert filled[1, :, 0].tolist() == [value, 10, 20, 30]
+
+
+def test_the_angle_is_between_observed_views_of_one_sample():
+    embeddings = tensor([[[1, 0], [2, 0], [1, 0]], [[0, 3], [1, 0], [0, 0]]])
+    present = torch.tensor([[True] * 3, [True, True, False]])
+    assert sample_angle(embeddings, present) == pytest.approx(45)

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from mvcore import CPSPAN, InputError, MultiViewData, hide_views
-from mvcore.cpspan.training import Training
+from mvcore.cpspan import algorithm
 from mvcore.data.catalogue import make_mixture
 from mvcore.numerics.scores import label_scores
 
@@ -86,14 +86,18 @@ def test_iter_fit_equals_fit_and_leaks_nothing(fitted):
 
 @pytest.mark.parametrize(
     ("change", "stages"),
-    [({"alpha": 2}, [True]), ({"donor_rank": 3}, []), ({"pretrain_epochs": 1}, [False, True])],
+    [
+        ({"alpha": 2}, ["align"]),
+        ({"donor_rank": 3}, []),
+        ({"pretrain_epochs": 1}, ["pretrain", "align"]),
+    ],
 )
 def test_checkpoints_skip_shared_stages_and_change_nothing(change, stages, monkeypatch):
-    checkpoints, ran, run = {}, [], Training.run
+    checkpoints, ran, run = {}, [], algorithm.train
     model().fit(DATA, checkpoints=checkpoints)
     alone = model(**change).fit(DATA)
     monkeypatch.setattr(
-        Training, "run", lambda self, aligning: ran.append(aligning) or run(self, aligning)
+        algorithm, "train", lambda training, stage: ran.append(stage) or run(training, stage)
     )
     assert np.array_equal(
         model(**change).fit(DATA, checkpoints=checkpoints).embedding_, alone.embedding_
@@ -190,7 +194,8 @@ def test_every_sample_may_be_incomplete():
         ({"n_clusters": 151}, "more than the 150 distinct"),
         ({"n_clusters": 2.5}, "whole number"),
         ({"alpha": -1}, "alpha"),
-        ({"beta": 1e38}, "finite number in epoch 4"),
+        ({"align_learning_rate": 1e30}, "finite number.* in epoch 4"),
+        ({"normalize": "no"}, "True or False"),
         ({"learning_rate": 1e20}, "finite number"),
         ({"matching": "best"}, "'hungarian'"),
         ({"device": "cuda:99"}, "not available"),

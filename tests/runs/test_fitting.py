@@ -18,7 +18,9 @@ def test_watching_a_run_does_not_change_it(run, spec, mixture):
 
 def test_steps_are_scored_on_their_own_rows(run, mixture):
     for step in run.steps:
-        assert step.scores == label_scores(mixture.labels[step.frame.rows], step.frame.labels)
+        labels = mixture.labels[step.frame.rows]
+        start = {"groups_acc": label_scores(labels, step.frame.groups)["acc"]}
+        assert step.scores == label_scores(labels, step.frame.labels) | start
 
 
 def test_hidden_values_move_the_arrows_and_nothing_else(run, spec, mixture):

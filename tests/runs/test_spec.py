@@ -14,6 +14,8 @@ def values_of(setting):
         values = st.sampled_from(setting.choices or tuple(CATALOGUE))
     else:
         values = (st.integers if setting.kind is int else st.floats)(setting.least, setting.most)
+    if setting.shape == "by view":
+        values = st.dictionaries(st.text(min_size=1).map(str.strip), values)
     return values | st.just(setting.default)
 
 

@@ -1,0 +1,130 @@
+"""CPSPAN (Jin et al., CVPR 2023) in the paper's order. Every recipe is a setting of this loop.
+
+train        for each epoch: find and match prototypes, then step down the objective by batches
+objective    Eq. 13: reconstruct, align samples, align prototypes
+cluster      section 3.4: impute, concatenate, k-means
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mvcore.cancel import check_cancelled
+from mvcore.cpspan import losses
+from mvcore.cpspan.embedder import LatentMap, decorrelation, undo_mirroring
+from mvcore.cpspan.frames import Stage
+from mvcore.cpspan.networks import Packing
+from mvcore.cpspan.optimiser import Adam
+from mvcore.cpspan.prototypes import Prototypes, live_centres
+from mvcore.cpspan.pruning import PRUNING_EPOCHS, prune
+from mvcore.cpspan.state import Training
+from mvcore.errors import InputError
+
+
+def train(training: Training, stage: Stage) -> Iterator[None]:
+    """Run "pretrain", which only reconstructs, or "align". Pauses after each epoch."""
+    settings, aligning = training.settings, stage == "align"
+    alpha, beta = (settings.alpha, settings.beta) if aligning else (0, 0)
+    weights = {"reconstruction": 1, "sample": alpha, "prototype": beta, "pull": beta}
+    optimiser = Adam(training.encoder, training.decoder)
+    for learning_rate in _learning_rates(training, aligning):
+        # Eq. 2 and 7-11. Both are constants for the epoch: no gradient passes through them.
+        prototypes = training.snapshot().prototypes if beta else None
+        for batch in _batches(training):
+            check_cancelled()
+            terms = objective(training, batch, bool(alpha), prototypes, settings.noise)
+            optimiser.step(sum(weights[name] * terms.pop(name) for name in [*terms]), learning_rate)
+        training.end_epoch()
+        if not optimiser.is_finite():
+            raise InputError(
+                f"The loss stopped being a finite number in epoch {training.epoch}. "
+                "Lower alpha, beta or the learning rate."
+            )
+        if prototypes:
+            own, groups = prototypes.members, training.groups
+            training.seeds = own if groups is None else prototypes.order[:, groups]
+        if not aligning:
+            _tidy_networks(training, optimiser)
+        yield
+
+
+def objective(
+    training: Training,
+    batch: Tensor,
+    align_samples: bool,
+    prototypes: Prototypes | None,
+    noise: float = 0,
+) -> dict[str, Tensor]:
+    """The unweighted terms of Eq. 13 on the samples ``batch``. Those not asked for are left out."""
+    settings, present = training.settings, training.present[:, batch]
+
+    # Section 3.1: embed each view, and rebuild it.
+    packing = Packing.of(present)
+    x = packing.pack(training.x, batch)
+    codes = training.encoder(_with_noise(x, noise, training))
+    rebuilt = training.decoder(codes)
+    terms = {
+        "reconstruction": losses.reconstruction_loss(
+            x, rebuilt, packing.filled, training.own_columns
+        )
+    }
+    if not (align_samples or prototypes):
+        return terms
+    codes = packing.unpack(codes)
+    embeddings = LatentMap.fit(codes, present, settings.normalize)(codes, present)
+    # In plain coordinates, views could agree by collapsing onto a few directions.
+    spread_out = decorrelation(embeddings, present, settings.normalize)
+
+    # Section 3.2: align the views of each sample.
+    if align_samples:
+        sample_loss = losses.SAMPLE_LOSSES[settings.sample_loss]
+        terms["sample"] = sample_loss(embeddings @ spread_out, present)
+
+    # Section 3.3: align matched prototypes.
+    if prototypes:
+        members = prototypes.members[:, batch]
+        centres = live_centres(embeddings, present, members, prototypes.centres)
+        terms["prototype"] = losses.prototype_loss(centres @ spread_out, prototypes.matching)
+        if training.groups is not None and prototypes.anchors is not None:
+            groups = training.groups[batch]
+            terms["pull"] = losses.pull_loss(embeddings, present, prototypes.anchors, groups)
+    return terms
+
+
+def _learning_rates(training: Training, aligning: bool) -> list[float]:
+    """One for each epoch of the stage."""
+    settings = training.settings
+    if not aligning:
+        return [settings.learning_rate] * settings.pretrain_epochs
+    return [
+        settings.align_learning_rate * min(1, (epoch + 1) / (settings.warmup_epochs + 1)) ** 2
+        for epoch in range(settings.align_epochs)
+    ]
+
+
+def _batches(training: Training) -> tuple[Tensor, ...]:
+    settings, n_samples = training.settings, training.x.shape[1]
+    # Many clusters take more steps to pull apart.
+    n_steps = np.clip(settings.n_clusters // 4, 8, 24)
+    batch_size = settings.batch_size or int(np.clip(-(-n_samples // n_steps), 16, 512))
+    shuffled = torch.as_tensor(training.rng.permutation(n_samples), device=training.x.device)
+    return shuffled.tensor_split(-(-n_samples // batch_size))
+
+
+def _with_noise(x: Tensor, noise: float, training: Training) -> Tensor:
+    if not noise:
+        return x
+    generator = torch.Generator(x.device).manual_seed(int(training.rng.integers(2**62)))
+    draws = torch.empty_like(x).normal_(std=noise, generator=generator)
+    return x.addcmul(draws, training.own_columns)
+
+
+def _tidy_networks(training: Training, optimiser: Adam) -> None:
+    """Changes in pre-training that leave every reconstruction as it is."""
+    networks, inputs = (training.encoder, training.decoder), (training.x, training.present)
+    if training.epoch in PRUNING_EPOCHS:
+        prune(*networks, optimiser, *inputs)
+    if training.epoch == training.settings.pretrain_epochs and training.settings.normalize:
+        undo_mirroring(*networks, *inputs)

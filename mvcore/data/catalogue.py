@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mvcore.data import MultiViewData
 from mvcore.errors import check_choice
@@ -15,6 +16,7 @@ from mvcore.numerics.arrays import make_rng, row_chunks
 _PACKAGE = Path(__file__).parents[1]
 # The folder of app.py and sample_data/: inside the package in a wheel, above it in a checkout.
 APP_DIR = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+_MINI_ACC = APP_DIR / "sample_data" / "mini_acc"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class Sample:
     settings: Mapping[str, Any] = field(default_factory=dict)
     # The view that is a picture, and its height and width.
     image: tuple[int, tuple[int, int]] | None = None
+    # A table of facts about the samples, which no fit sees, and its time and event columns.
+    covariates: Path | None = None
+    survival: tuple[str, str] | None = None
 
 
 def load_sample(name: str) -> MultiViewData:
@@ -86,6 +91,13 @@ def _digits() -> MultiViewData:
     return MultiViewData(flat, labels=digits.target, view_names=list(views))
 
 
+def _mini_acc() -> MultiViewData:
+    names = ["cnv", "mirna", "mutations", "rna", "rppa"]
+    views = [pd.read_csv(_MINI_ACC / f"{name}.csv", index_col=0).T for name in names]
+    subtypes = pd.read_csv(_MINI_ACC / "clinical.csv", index_col=0)["C1A.C1B"]
+    return MultiViewData(views, labels=subtypes, view_names=names)
+
+
 def _plane() -> MultiViewData:
     """Two noisy sensors on the same four groups; the second is turned and stretched."""
     rng = make_rng(0)
@@ -119,6 +131,15 @@ CATALOGUE = {
         10,
         _digits,
         image=(0, (8, 8)),
+    ),
+    "mini_acc": Sample(
+        "Adrenal tumours",
+        "A real study: 92 tumours in five assays, with gaps of its own, stage and survival.",
+        "TCGA (Zheng et al. 2016), from Bioconductor's MultiAssayExperiment (Artistic-2.0)",
+        2,
+        _mini_acc,
+        covariates=_MINI_ACC / "clinical.csv",
+        survival=("os_days", "vital_status"),
     ),
     "plane": Sample(
         "Plane (2-D)",

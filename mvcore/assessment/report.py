@@ -1,13 +1,20 @@
 """`assess`: the verdict on a fitted model's clusters, and the way to the evidence."""
 
-from dataclasses import asdict, dataclass
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mvcore.assessment.cautions import find_cautions
-from mvcore.assessment.space import untrained_space
+from mvcore.assessment.covariates import Covariates, relate_covariates
+from mvcore.assessment.features import distinguishing_features
+from mvcore.assessment.space import UntrainedSpace, untrained_space
+from mvcore.assessment.stability import Stability, measure_stability
 from mvcore.assessment.structure import Structure, structure_of
+from mvcore.assessment.views import weigh_views
 from mvcore.data import MultiViewData, as_data
 from mvcore.errors import InputError
 from mvcore.numerics.arrays import make_rng
@@ -15,13 +22,15 @@ from mvcore.numerics.arrays import make_rng
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Assessment:
-    """Whether to believe a clustering."""
+    """Whether to believe a clustering. Evidence that takes refits waits until it is asked for."""
 
     structure: Structure
     cautions: tuple[str, ...]
     seed: int
     model: Any = None
     data: MultiViewData | None = None
+    covariates: Covariates | None = None
+    _found: dict[str, Any] = field(default_factory=dict)
 
     @property
     def clustered(self) -> bool:
@@ -30,6 +39,43 @@ class Assessment:
     @property
     def statement(self) -> str:
         return " ".join([self.structure.statement, *self.cautions])
+
+    @property
+    def space(self) -> UntrainedSpace:
+        return untrained_space(self._values(), self.seed)
+
+    @property
+    def stability(self) -> Stability:
+        deque(self.iter_stability(), maxlen=0)
+        return self._found["stability"]
+
+    @property
+    def views(self) -> pd.DataFrame:
+        """A row a view: how much of it the clusters explain, and what moves without it."""
+        deque(self.iter_views(), maxlen=0)
+        return self._found["views"]
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """Every feature's difference between each cluster and the rest."""
+        return distinguishing_features(self._values(), self.model.labels_)
+
+    @property
+    def has_refits(self) -> bool:
+        """Whether ``stability`` and ``views`` are at hand."""
+        return {"stability", "views"} <= self._found.keys()
+
+    def iter_stability(self) -> Iterator[float]:
+        """Work ``stability`` out, yielding the share that is done."""
+        if "stability" not in self._found:
+            work = measure_stability(self.model, self._values(), make_rng(self.seed))
+            self._found["stability"] = yield from work
+
+    def iter_views(self) -> Iterator[float]:
+        """Work ``views`` out, yielding the share that is done."""
+        if "views" not in self._found:
+            work = weigh_views(self.model, self._values(), self.space, make_rng(self.seed))
+            self._found["views"] = yield from work
 
     def to_document(self) -> dict[str, Any]:
         """The verdict as plain JSON, which :meth:`from_document` restores."""
@@ -49,9 +95,26 @@ class Assessment:
     def __repr__(self) -> str:
         return f"Assessment(clustered={self.clustered}, statement={self.statement!r})"
 
+    def _values(self) -> MultiViewData:
+        if self.data is None:
+            raise InputError("A saved run holds no feature values. Reopen it with its data.")
+        return self.data
 
-def assess(model: Any, data: Any, covariates: Any = None, random_state: Any = 0) -> Assessment:
-    """Judge the clusters that ``model`` found in ``data``."""
+
+def assess(
+    model: Any,
+    data: Any,
+    covariates: Any = None,
+    random_state: Any = 0,
+    *,
+    time: str | None = None,
+    event: str | None = None,
+) -> Assessment:
+    """Judge the clusters that ``model`` found in ``data``, which is the data of its fit.
+
+    ``covariates`` is a DataFrame or a file, joined by sample ID. ``time`` and ``event`` name two
+    of its columns for a survival analysis.
+    """
     data = as_data(data)
     if (labels := getattr(model, "labels_", None)) is None:
         raise InputError("Fit the model before you assess it.")
@@ -60,8 +123,13 @@ def assess(model: Any, data: Any, covariates: Any = None, random_state: Any = 0)
             f"The model was fitted to {len(labels):,} samples and this data has "
             f"{data.n_samples:,}. Give the data of the fit."
         )
+    related = None
+    if covariates is not None:
+        related = relate_covariates(covariates, data.sample_ids, labels, time, event)
+    elif time or event:
+        raise InputError("time and event name columns of the covariates: give those too.")
     rng = make_rng(random_state)
     seed = int(random_state if isinstance(random_state, int | np.integer) else rng.integers(2**31))
     space = untrained_space(data, seed)
-    cautions = find_cautions(data, space, labels)
-    return Assessment(structure_of(space, make_rng(seed)), cautions, seed, model, data)
+    structure = structure_of(space, make_rng(seed))
+    return Assessment(structure, find_cautions(data, space, labels), seed, model, data, related)

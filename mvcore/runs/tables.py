@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mvcore.assessment.features import distinguishing_features
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError
-from mvcore.runs.contrasts import distinguishing_features
 from mvcore.runs.files import replacing
 from mvcore.runs.record import Run, Samples
 
@@ -68,8 +68,8 @@ def mask(run: Run) -> pd.DataFrame:
     return _by_sample(run, run.samples.observed.astype(np.int8), run.samples.view_names)
 
 
-def features(run: Run, most: int = 10) -> pd.DataFrame:
-    """The features that set each cluster apart in each view, strongest first."""
+def features(run: Run, most: int | None = None) -> pd.DataFrame:
+    """For each cluster and view, all features or the ``most`` strongest, strongest first."""
     if run.data is None:
         raise InputError("A saved run holds no feature values. Reopen it together with its data.")
     return distinguishing_features(run.data, run.model.labels_, most)

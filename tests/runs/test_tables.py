@@ -11,8 +11,8 @@ import pytest
 from scipy import sparse
 
 from mvcore import InputError, MultiViewData
+from mvcore.assessment.features import distinguishing_features
 from mvcore.runs import tables
-from mvcore.runs.contrasts import distinguishing_features
 
 read_excel = partial(pd.read_excel, engine="openpyxl")
 

@@ -81,7 +81,7 @@ def features(run: Run) -> None:
             f"This cluster's mean minus the mean of the rest, in standard deviations.{some}",
             width="stretch",
         )
-        _download("All clusters", "features.csv", lambda: tables.to_csv(table), None)
+        _download("All clusters", "features.csv", functools.partial(_csv, run, "features"), None)
     rows = table[table["cluster"] == cluster]
     if rows.empty:
         text.note("No feature was observed both inside and outside this cluster.")
@@ -129,7 +129,7 @@ def _upload_of(run: Run) -> state.OwnData | None:
 def _features(run: Run) -> pd.DataFrame:
     of, table = st.session_state.get("features_table", (None, None))
     if of is not run:
-        table = tables.features(run)
+        table = tables.features(run, most=10)
         st.session_state["features_table"] = (run, table)
     return table
 

@@ -61,6 +61,13 @@ def structure_of(space: UntrainedSpace, rng: np.random.Generator) -> Structure:
     return _verdict(float(np.exp(excess.max())))
 
 
+def reference_points(space: UntrainedSpace, rng: np.random.Generator) -> np.ndarray:
+    """What ``space.points`` would be if the data were one bell-shaped cloud."""
+    from mvcore.numerics.graph import fuse_views
+
+    return fuse_views(_cloud(space.views, space.observed, rng.standard_normal), space.observed)
+
+
 def _verdict(contrast: float) -> Structure:
     if contrast >= NEEDED_CONTRAST:
         statement = (

@@ -71,11 +71,6 @@ def separation_scores(points: np.ndarray, clusters: np.ndarray) -> dict[str, flo
     }
 
 
-def label_free_scores(points: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
-    some = slice(None, None, -(-len(points) // 1_000))
-    return separation_scores(points[some], clusters[some])
-
-
 def confusion(labels: np.ndarray, clusters: np.ndarray) -> pd.DataFrame:
     """Counts of classes (rows) by clusters (columns), with matched pairs on the diagonal."""
     table, classes, numbers = _contingency(labels, clusters)

@@ -19,6 +19,13 @@ SCORE_NAMES = {
     "davies_bouldin": "Davies-Bouldin",
     "calinski_harabasz": "Calinski-Harabasz",
     "prototype_gap": "Prototype gap",
+    "groups_acc": "ACC of the starting groups",
+    "shift_before": "Shift before alignment",
+    "shift_after": "Shift after alignment",
+    # Version 1 runs measured these in the trained embedding, where even noise scores well.
+    "trained_silhouette": "Silhouette (old: trained space)",
+    "trained_davies_bouldin": "Davies-Bouldin (old: trained space)",
+    "trained_calinski_harabasz": "Calinski-Harabasz (old: trained space)",
 }
 
 

@@ -21,9 +21,15 @@ _MOST_RANDOM_CELLS = 5_000_000
 class Covariates:
     table: pd.DataFrame
     """A row for each sample of the data, with NaN where nothing is known."""
+    clusters: np.ndarray
     associations: pd.DataFrame
     """A row a column, clearest first: ``test``, ``samples``, ``strength``, ``p`` and ``q``."""
     survival: Survival | None
+
+    @property
+    def tested(self) -> list[str]:
+        """The columns that were tested on their own, clearest first."""
+        return list(self.associations.dropna(subset="strength")["covariate"])
 
     @property
     def statement(self) -> str:
@@ -44,13 +50,14 @@ def relate_covariates(
     clusters: np.ndarray,
     time: str | None = None,
     event: str | None = None,
+    **options: Any,
 ) -> Covariates:
-    """Join a table (a path, an upload or a DataFrame) by sample ID, and test its columns."""
+    """Join a file or a DataFrame by sample ID, and test its columns. ``options`` are ``load``'s."""
     from scipy import stats
 
     from mvcore.io import read_covariates
 
-    table, clusters = read_covariates(source, sample_ids), np.asarray(clusters)
+    table, clusters = read_covariates(source, sample_ids, **options), np.asarray(clusters)
     if table.columns.empty:
         raise InputError("The covariates have no column beside the sample IDs.")
     if len(np.unique(clusters[table.notna().any(axis=1)])) < 2:
@@ -72,7 +79,7 @@ def relate_covariates(
         raise InputError(f"No covariate can be tested ({first.covariate!r} is {first.test}).")
     found.loc[tested, "q"] = stats.false_discovery_control(found["p"][tested])
     found = found.sort_values(["p", "strength"], ascending=[True, False], ignore_index=True)
-    return Covariates(table, found, survival)
+    return Covariates(table, clusters, found, survival)
 
 
 def is_measured(column: pd.Series) -> bool:

@@ -18,7 +18,7 @@ class Markers:
     rows: np.ndarray
     """The samples, sorted by cluster and then by the views that they lack."""
     features: pd.DataFrame
-    """Rows of :func:`distinguishing_features`."""
+    """Rows of :func:`distinguishing_features`, with # before a column's number."""
     values: np.ndarray
     """Features x samples as z-scores; NaN where nothing was observed."""
 
@@ -57,6 +57,8 @@ def find_markers(
         block = block if isinstance(block, np.ndarray) else block.toarray()
         values[features.index] = np.where(data.observed[rows, v, None], block, np.nan)
     z = (values - values.mean()) / values.std(ddof=0).replace(0, 1)
+    unnamed = [v for v, names in zip(data.view_names, data.feature_names, strict=True) if not names]
+    chosen.loc[chosen["view"].isin(unnamed), "feature"] = "#" + chosen["feature"]
     return Markers(rows, chosen.drop(columns=["column", "strength"]), z.to_numpy().T)
 
 

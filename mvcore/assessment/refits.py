@@ -1,6 +1,6 @@
 """Clustering a part of the data again, in the way that a model clustered the whole."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
@@ -49,8 +49,8 @@ class Refitter:
         """The clusters of ``data``. ``names`` are the model's for its views, if they differ."""
         known_as = dict(zip(data.view_names, names or data.view_names, strict=True))
         parameters = self._model.get_params(deep=False)
-        for name in ("view_weights", "scaling"):
-            if isinstance(by_view := parameters.get(name), Mapping):
+        for name in ("view_weights", "view_scaling"):
+            if by_view := dict(parameters.get(name) or {}):
                 parameters[name] = {a: by_view[b] for a, b in known_as.items() if b in by_view}
         if "random_state" in parameters:
             parameters["random_state"] = self._seed

@@ -41,8 +41,19 @@ class Assessment:
         return " ".join([self.structure.statement, *self.cautions])
 
     @property
+    def values(self) -> MultiViewData:
+        """The data, which all evidence but the verdict needs."""
+        if self.data is None:
+            raise InputError("A saved run holds no feature values. Reopen it with its data.")
+        return self.data
+
+    @property
+    def clusters(self) -> np.ndarray:
+        return np.asarray(self.model.labels_)
+
+    @property
     def space(self) -> UntrainedSpace:
-        return untrained_space(self._values(), self.seed)
+        return untrained_space(self.values, self.seed)
 
     @property
     def stability(self) -> Stability:
@@ -58,7 +69,7 @@ class Assessment:
     @property
     def features(self) -> pd.DataFrame:
         """Every feature's difference between each cluster and the rest."""
-        return distinguishing_features(self._values(), self.model.labels_)
+        return distinguishing_features(self.values, self.clusters)
 
     @property
     def has_refits(self) -> bool:
@@ -68,13 +79,13 @@ class Assessment:
     def iter_stability(self) -> Iterator[float]:
         """Work ``stability`` out, yielding the share that is done."""
         if "stability" not in self._found:
-            work = measure_stability(self.model, self._values(), make_rng(self.seed))
+            work = measure_stability(self.model, self.values, make_rng(self.seed))
             self._found["stability"] = yield from work
 
     def iter_views(self) -> Iterator[float]:
         """Work ``views`` out, yielding the share that is done."""
         if "views" not in self._found:
-            work = weigh_views(self.model, self._values(), self.space, make_rng(self.seed))
+            work = weigh_views(self.model, self.values, self.space, make_rng(self.seed))
             self._found["views"] = yield from work
 
     def to_document(self) -> dict[str, Any]:
@@ -94,11 +105,6 @@ class Assessment:
 
     def __repr__(self) -> str:
         return f"Assessment(clustered={self.clustered}, statement={self.statement!r})"
-
-    def _values(self) -> MultiViewData:
-        if self.data is None:
-            raise InputError("A saved run holds no feature values. Reopen it with its data.")
-        return self.data
 
 
 def assess(

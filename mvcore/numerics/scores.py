@@ -25,19 +25,19 @@ def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
     # F1 sums to at most 1, so it only breaks ties, which numbering would otherwise decide.
     matched = _best_pairs(table + weighted_f1 / 2)
     entropies = entr(class_sizes / total).sum() + entr(cluster_sizes / total).sum()
-    together, by_class, by_cluster, n_pairs = (
-        np.sum(x * (x - 1) / 2) for x in (table, class_sizes, cluster_sizes, total)
-    )
-    by_chance = by_class * by_cluster / max(n_pairs, 1)
-    headroom = (by_class + by_cluster) / 2 - by_chance
     scores = {
         "acc": table[matched].sum() / total,
         "nmi": np.clip(2 - 2 * entr(table / total).sum() / entropies, 0, 1) if entropies else 1,
         "f_measure": weighted_f1[matched].sum(),
-        "ari": (together - by_chance) / headroom if headroom else 1,
+        "ari": _adjusted_rand(table),
         "purity": table.max(axis=0).sum() / total,
     }
     return {name: float(value) for name, value in scores.items()}
+
+
+def adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:
+    """The ARI alone, between two partitions whose clusters are numbered from 0."""
+    return _adjusted_rand(_overlap(first, second))
 
 
 def separation_scores(points: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
@@ -81,9 +81,21 @@ def confusion(labels: np.ndarray, clusters: np.ndarray) -> pd.DataFrame:
 
 def match_clusters(reference: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """Renumber ``clusters`` to agree with ``reference`` on as many samples as possible."""
-    size = max(reference.max(), clusters.max()) + 1
-    overlap = np.bincount(clusters * size + reference, minlength=size**2).reshape(size, size)
-    return _best_pairs(overlap)[1][clusters]
+    return _best_pairs(_overlap(clusters, reference))[1][clusters]
+
+
+def _overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    size = int(max(first.max(), second.max())) + 1
+    return np.bincount(first.astype(int) * size + second, minlength=size**2).reshape(size, size)
+
+
+def _adjusted_rand(table: np.ndarray) -> float:
+    together, by_row, by_column, n_pairs = (
+        np.sum(x * (x - 1) / 2) for x in (table, table.sum(axis=1), table.sum(axis=0), table.sum())
+    )
+    by_chance = by_row * by_column / max(n_pairs, 1)
+    headroom = (by_row + by_column) / 2 - by_chance
+    return float((together - by_chance) / headroom) if headroom else 1.0
 
 
 def _distances(points: np.ndarray) -> np.ndarray:

@@ -5,9 +5,12 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import pandas as pd
+
 from mvcore.data.catalogue import CATALOGUE
 from mvcore.runs import Run
 from mvcore.spec import spell
+from mvui.figures.theme import short_names
 
 SCORE_NAMES = {
     "acc": "ACC",
@@ -37,6 +40,18 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return f'<table class="mv-facts">{line(header, "th")}{body}</table>'
 
 
+def frame_table(frame: pd.DataFrame) -> str:
+    """A DataFrame, with three significant digits and blanks for NaN."""
+
+    def cell(value: object) -> object:
+        if not isinstance(value, float):
+            return value
+        return "" if math.isnan(value) else f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
+
+    rows = ([cell(value) for value in row] for row in frame.itertuples(index=False))
+    return table(list(frame.columns), rows)
+
+
 def score_text(value: float, sign: str = "") -> str:
     if not math.isfinite(value):
         return "–"
@@ -52,5 +67,5 @@ def setting_text(name: str, value: Any) -> str:
 def data_name(run: Run) -> str:
     """The sample's title, or the first of the user's own view names."""
     names = run.samples.view_names
-    own = ", ".join(name[:30] for name in names[:3]) + (", …" if len(names) > 3 else "")
+    own = ", ".join(short_names(names[:3], 30)) + (", …" if len(names) > 3 else "")
     return CATALOGUE[run.spec.sample].title if run.spec.sample else own

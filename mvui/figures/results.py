@@ -12,7 +12,7 @@ from mvcore.runs import Run
 from mvui.figures.colors import coded
 from mvui.figures.overview import confusion_figure, map_figure, pattern_figure
 from mvui.figures.stills import film_figures
-from mvui.figures.theme import ACCENT, INK, WARM, new_figure, plain
+from mvui.figures.theme import ACCENT, INK, WARM, new_figure, plain, short_names
 
 MOST_VIEWS = 12
 _MOST_CONFUSED = 300
@@ -25,7 +25,7 @@ def run_figures(run: Run) -> dict[str, go.Figure]:
     samples, clusters = run.samples, run.model.labels_
     rows = drawn_rows(len(clusters))
     positions = project(run.model.embedding_[rows], seed=run.spec.seed)
-    title = f"Clusters: t-SNE of {len(rows):,} of {len(clusters):,} samples"
+    title = f"Trained embedding: t-SNE of {len(rows):,} samples"
     embedding = map_figure(positions, rows, clusters[rows], title)
     ids = samples.sample_ids
     names = [f"Sample {plain(ids[row])}<br>Cluster {clusters[row]}" for row in rows]
@@ -57,11 +57,12 @@ def features_figure(features: pd.DataFrame) -> go.Figure:
     down = math.ceil(len(views) / across)
     reach = 1.05 * features["effect"].abs().max()
     traces, axes, titles = [], {}, []
-    for v, (view, rows) in enumerate(views):
+    view_names = short_names((view for view, _ in views), 24)
+    for v, (_, rows) in enumerate(views):
         top, number = rows.head(_BARS), str(v + 1) if v else ""
         row, column = divmod(v, across)
         left, upper = column / across, 1 - (row + 0.15) / down
-        names = [plain(_short(name, 16)) for name in top["feature"]]
+        names = [plain(name) for name in short_names(top["feature"], 17)]
         means = top[["feature", "mean_in_cluster", "mean_elsewhere"]].to_numpy()
         traces.append(
             go.Bar(
@@ -95,7 +96,7 @@ def features_figure(features: pd.DataFrame) -> go.Figure:
         }
         place = {"x": left + 0.125, "y": upper, "xref": "paper", "yref": "paper"}
         anchors = {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
-        titles.append({"text": f"<b>{plain(_short(view, 24))}</b>", **place, **anchors})
+        titles.append({"text": f"<b>{plain(view_names[v])}</b>", **place, **anchors})
     return new_figure(
         traces,
         annotations=titles,
@@ -120,7 +121,3 @@ def moves_figure(
         marker={**coded(clusters[changed]), "size": 9, "line": {"color": INK, "width": 1.5}},
         hoverinfo="none",
     ).update_layout(showlegend=False)
-
-
-def _short(name: object, most: int) -> str:
-    return str(name) if len(str(name)) <= most else f"{str(name)[: most - 1]}…"

@@ -59,7 +59,7 @@ def test_no_file_is_built_before_it_is_clicked(run, monkeypatch):
     app = AppTest.from_function(export_page)
     app.session_state["run"] = run
     rerun(app)
-    assert len(app.get("download_button")) == 9
+    assert len(app.get("download_button")) == 10
 
 
 def test_the_script_names_the_uploaded_files_only_if_the_run_is_of_them(run, marked_up):

@@ -24,7 +24,9 @@ def test_the_report_holds_the_runs_own_results(report, run):
     assert ["Missing rate", "0.5"] in rows
     assert ["2", str((run.model.labels_ == 2).sum())] in [row[:2] for row in rows]
     assert report.pre.text == as_python(run, "load('<u>')")
-    assert len(report.select(".plotly-graph-div")) == 8
+    drawn = {div["id"] for div in report.select(".plotly-graph-div")}
+    assert drawn >= {"space", "stability", "views", "heatmap", "clusters", "confusion"}
+    assert report.select_one(".verdict").text == run.assessment.statement
 
 
 def test_the_report_refers_to_nothing_outside_itself(report):

@@ -22,9 +22,27 @@ def cluster(
     tables: Annotated[
         Path | None,
         typer.Option(
-            help="Also write a .zip of the embedding, prototypes, mask and top features.",
+            help="Also write a .zip of the embedding, prototypes, mask and features.",
             metavar="FILE",
         ),
+    ] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(help="Also write the verdict and its evidence as HTML.", metavar="FILE"),
+    ] = None,
+    covariates: Annotated[
+        Path | None,
+        typer.Option(
+            help="A table by sample ID to test against the clusters. The fit never sees it.",
+            metavar="FILE",
+        ),
+    ] = None,
+    time: Annotated[
+        str | None, typer.Option(help="The covariate with survival times.", metavar="COLUMN")
+    ] = None,
+    event: Annotated[
+        str | None,
+        typer.Option(help="The covariate that is 1 for an event, 0 if censored.", metavar="COLUMN"),
     ] = None,
     quiet: Quiet = False,
     settings: dict[str, str],
@@ -36,4 +54,6 @@ def cluster(
     """
     from mvcore.cli import clustering
 
-    clustering.cluster(files or [], settings, reader, out, save, tables, quiet)
+    outputs = clustering.Outputs(out, save, tables, report)
+    study = clustering.CovariateFile(covariates, time, event)
+    clustering.cluster(files or [], settings, reader, outputs, study, quiet)

@@ -2,7 +2,6 @@
 
 import functools
 import io
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
@@ -15,57 +14,57 @@ from mvui.figures.report import figures_zip, html_report
 from mvui.figures.results import MOST_VIEWS, features_figure, named_features
 from mvui.shell import state, text
 from mvui.shell.charts import chart
+from mvui.train.evidence import NO_VALUES, covariates
+from mvui.train.evidence.parts import download
 
 _TABLES = {
     "clusters": ("Clusters", "Each sample's ID, cluster, confidence and imputed views."),
     "embedding": ("Embedding", "Each sample's embedding in every view, imputed where missing."),
     "prototypes": ("Prototypes", "Each view's prototype of each cluster."),
     "mask": ("Mask", "Which views of each sample the model saw."),
-    "features": ("Features", "The features that set each cluster apart in each view."),
+    "features": ("Features", "Every feature, by how far it sets each cluster apart."),
 }
-_NO_VALUES = (
-    "A saved run holds none of your feature values. Upload the same files on Your data, "
-    "then open the run again."
-)
 
 
 def show(run: Run) -> None:
     upload = _upload_of(run)
     title = upload.name if upload else None
     source = st.session_state.get("upload_call") if upload else None
+    study, script = covariates.study_of(run), as_python(run, source)
     with st.container(horizontal=True):
-        _download(
+        download(
             "Report",
             "report.html",
-            lambda: html_report(run, title, source).encode(errors="replace"),
-            "Scores, settings, figures and features in one HTML file that works offline.",
+            lambda: html_report(run, title, source, study.relate(run)[0]).encode(errors="replace"),
+            "The verdict, its evidence, scores and figures in one HTML file that works offline.",
         )
-        _download(
+        download(
             "Figures",
             "figures.zip",
             lambda: figures_zip(run),
             "Each figure as a page that saves SVG, and as plotly JSON.",
         )
-        _download(
+        download(
             "Save the run",
             "run.mvrun",
             lambda: _saved(run),
             "Reopen it here for replay, or in Python to predict. It holds no feature values.",
         )
+        download("Script", "run.py", lambda: script.encode(errors="replace"), "As shown below.")
     st.markdown("**Tables**, as CSV")
     with st.container(horizontal=True):
         for name in tables.available(run):
             label, about = _TABLES[name]
-            _download(label, f"{name}.csv", functools.partial(_csv, run, name), about)
-        _download("All tables", "tables.zip", lambda: tables.to_zip(run), "In one zip.")
+            download(label, f"{name}.csv", functools.partial(_csv, run, name), about)
+        download("All tables", "tables.zip", lambda: tables.to_zip(run), "In one zip.")
     st.markdown("**Copy as Python**: this script repeats the run.")
-    st.code(as_python(run, source), language="python", wrap_lines=True)
+    st.code(script, language="python", wrap_lines=True)
 
 
 def features(run: Run) -> None:
     """The features that set a chosen cluster apart."""
     if run.data is None:
-        text.note(_NO_VALUES)
+        text.note(NO_VALUES)
         return
     table, sizes = _features(run), np.bincount(run.model.labels_, minlength=run.k)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -81,7 +80,7 @@ def features(run: Run) -> None:
             f"This cluster's mean minus the mean of the rest, in standard deviations.{some}",
             width="stretch",
         )
-        _download("All clusters", "features.csv", functools.partial(_csv, run, "features"), None)
+        download("All clusters", "features.csv", functools.partial(_csv, run, "features"), None)
     rows = table[table["cluster"] == cluster]
     if rows.empty:
         text.note("No feature was observed both inside and outside this cluster.")
@@ -142,9 +141,3 @@ def _saved(run: Run) -> bytes:
     buffer = io.BytesIO()
     save_run(run, buffer)
     return buffer.getvalue()
-
-
-def _download(label: str, name: str, build: Callable[[], bytes], about: str | None) -> None:
-    st.download_button(
-        label, build, name, help=about, icon=":material/download:", on_click="ignore"
-    )

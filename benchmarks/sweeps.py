@@ -17,38 +17,42 @@ from benchmarks.timing import print_table
 Times = tuple[float, float, float]
 
 
-def in_python(jobs: int | None) -> Times:
+def in_python(recipe: str, jobs: int | None) -> Times:
     start = time.perf_counter()
     from mvcore import load_sample
-    from mvcore.spec import RunSpec
-    from mvcore.sweeps import EXPERIMENTS, iter_sweep
+    from mvcore.sweeps import EXPERIMENTS, iter_sweep, plan
+    from mvcore.sweeps.datasets import Dataset
 
-    points = EXPERIMENTS["alpha-beta"].points(RunSpec(k=10, missing_rate=0.5), [0], False)
-    cells, data = [point.cell for point in points], load_sample("handwritten")
+    choices = {"k": [10], "missing_rate": [0.5], "recipe": [recipe]}
+    datasets = {"": Dataset(load_sample("handwritten"))}
+    grid = plan(datasets, choices, experiment=EXPERIMENTS["alpha-beta"])
     finished: dict[str, dict[str, float]] = {}
     arrivals = [
         time.perf_counter() - start
-        for progress in iter_sweep(cells, data, finished=finished, jobs=jobs)
-        if progress and progress.outcomes
+        for progress in iter_sweep(grid, finished=finished, jobs=jobs)
+        if progress and progress.results
     ]
     if len(finished) != 25:
         raise RuntimeError("Some cells failed.")
     start = time.perf_counter()
-    list(iter_sweep(cells, data, finished=finished))
+    list(iter_sweep(grid, finished=finished))
     return arrivals[0], arrivals[-1], time.perf_counter() - start
 
 
-def in_new_python(jobs: int | None) -> Times:
-    code = f"import json, benchmarks.sweeps as b; print(json.dumps(b.in_python({jobs})))"
+def in_new_python(recipe: str, jobs: int | None) -> Times:
+    code = (
+        f"import json, benchmarks.sweeps as b; print(json.dumps(b.in_python({recipe!r}, {jobs})))"
+    )
     first, whole, again = json.loads(subprocess.check_output([sys.executable, "-c", code]))
     return first, whole, again
 
 
-def on_the_command_line() -> Times:
+def on_the_command_line(recipe: str) -> Times:
     with TemporaryDirectory() as folder:
         out = Path(folder, "sweep.csv")
         command = [sys.executable, "-m", "mvcore", "sweep", "--sample=handwritten", "--k=10"]
         command += ["--missing-rate=0.5", "--experiment=alpha-beta", "--quiet", f"--out={out}"]
+        command += [f"--recipe={recipe}"]
         start = time.perf_counter()
         with subprocess.Popen(command) as process:
             while not out.exists() and process.poll() is None:
@@ -72,7 +76,6 @@ def on_the_page() -> Times:
             if again:
                 page.get_by_role("button", name="Donor rank").click()
                 page.get_by_text("Click a point").wait_for()
-                page.get_by_role("button", name="Add a seed").wait_for()
             button.hover()
             page.wait_for_timeout(1000)
             start = time.perf_counter()
@@ -92,10 +95,11 @@ def on_the_page() -> Times:
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     routes = {
-        "What if page": on_the_page,
-        "Python": lambda: in_new_python(None),
-        "Python, `jobs=1`": lambda: in_new_python(1),
-        "`mvcore sweep`": on_the_command_line,
+        "What if page, plain": on_the_page,
+        "Python, plain": lambda: in_new_python("plain", None),
+        "Python, tuned": lambda: in_new_python("tuned", None),
+        "Python, tuned, `jobs=1`": lambda: in_new_python("tuned", 1),
+        "`mvcore sweep`, tuned": lambda: on_the_command_line("tuned"),
     }
     print_table(
         ("Interface", "First cell (s)", "All 25 (s)", "The same again (s)"),

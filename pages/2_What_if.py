@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mvcore.spec import SETTINGS
+from mvcore.sweeps.experiments import SWEEPABLE
 from mvui.shell import controls, page, warmup
 from mvui.what_if import choosing, inquiry, results
 
@@ -12,7 +13,7 @@ with st.sidebar:
     for name in ("k", "alpha", "beta"):
         controls.setting(name)
     with st.expander("More settings"):
-        for name in ("recipe", *(name for name, about in SETTINGS.items() if about.advanced)):
+        for name in (name for name in SWEEPABLE if SETTINGS[name].advanced):
             controls.setting(name)
 
 with st.container():

@@ -5,6 +5,7 @@ All start from the preprocessed features that CPSPAN gets, so a difference is du
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -12,11 +13,10 @@ from scipy import sparse
 from mvcore.data import MultiViewData
 from mvcore.data.shuffling import distinct_rows, landmark_rows
 from mvcore.errors import InputError
-from mvcore.numerics.arrays import make_rng, row_chunks
+from mvcore.numerics.arrays import make_rng
 
 # Only landmarks give values, form graphs and set centres, so time is linear in the samples.
 _LANDMARKS = 4_000
-_DONORS = 5
 _NEIGHBORS = 10
 
 
@@ -31,12 +31,11 @@ class _Problem:
 
 
 def _kmeans(points: np.ndarray, problem: _Problem) -> np.ndarray:
-    from sklearn.metrics import pairwise_distances_argmin
-
     from mvcore.numerics.kmeans import kmeans
 
     some = points[: max(_LANDMARKS, 20 * problem.k)]
-    return pairwise_distances_argmin(points, kmeans(some, problem.k, problem.rng, n_init=10)[1])
+    centres = kmeans(some, problem.k, problem.rng, n_init=10)[1]
+    return (points @ centres.T - np.square(centres).sum(axis=1) / 2).argmax(axis=1)
 
 
 def _single_views(problem: _Problem) -> list[np.ndarray]:
@@ -47,62 +46,27 @@ def _mean_fill(problem: _Problem) -> list[np.ndarray]:
     return [_kmeans(np.hstack(problem.views), problem)]
 
 
-def _filled_from_neighbors(problem: _Problem, landmarks: np.ndarray) -> np.ndarray:
-    """As scikit-learn's KNNImputer does, but a view at a time: distances use the shared views."""
-    observed, points = problem.observed, np.hstack(problem.views)
-    filled = [view.copy() for view in problem.views]
-    squares = np.column_stack([np.einsum("ij,ij->i", view, view) for view in problem.views])
-    present = observed.astype(np.float32)
-    widths = np.array([view.shape[1] for view in filled], dtype=np.float32)
-    incomplete = np.flatnonzero(~observed.all(axis=1))
-    for chunk in row_chunks(len(incomplete), len(landmarks)):
-        rows = incomplete[chunk]
-        distances = squares[rows] @ present[landmarks].T + present[rows] @ squares[landmarks].T
-        distances -= 2 * points[rows] @ points[landmarks].T
-        shared = (present[rows] * widths) @ present[landmarks].T
-        distances = np.where(shared > 0, distances / shared.clip(1), np.inf)
-        for view, seen in zip(filled, observed.T, strict=True):
-            takers, givers = ~seen[rows], seen[landmarks]
-            n_donors = min(_DONORS, givers.sum())
-            nearest = distances[takers][:, givers].argpartition(n_donors - 1)[:, :n_donors]
-            view[rows[takers]] = view[landmarks[givers][nearest]].mean(axis=1)
-    return np.hstack(filled)
-
-
 def _knn_fill(problem: _Problem) -> list[np.ndarray]:
     from sklearn.neighbors import kneighbors_graph
 
-    from mvcore.numerics.graph import spectral_embedding
+    from mvcore.numerics.graph import fuse_views, spectral_embedding
     from mvcore.numerics.neighbors import nearest, unit_rows
 
-    landmarks = landmark_rows(np.arange(len(problem.observed)), problem.observed, _LANDMARKS)
-    points = unit_rows(_filled_from_neighbors(problem, landmarks))
-    graph = kneighbors_graph(points[landmarks], min(_NEIGHBORS, len(landmarks) - 1))
+    observed = problem.observed
+    landmarks = landmark_rows(np.arange(len(observed)), observed, _LANDMARKS)
+    points = fuse_views([view[landmarks] for view in problem.views], observed[landmarks])
+    graph = kneighbors_graph(points, min(_NEIGHBORS, len(landmarks) - 1))
     vectors = spectral_embedding(sparse.csr_array(graph + graph.T), problem.k, problem.rng)[1]
     clusters = _kmeans(unit_rows(vectors), problem)
-    if len(landmarks) < len(points):
-        clusters = clusters[nearest(points, points[landmarks], 1)[0][:, 0]]
+    if len(landmarks) < len(observed):
+        unfilled = unit_rows(np.hstack(problem.views))
+        clusters = clusters[nearest(unfilled, unfilled[landmarks], 1)[0][:, 0]]
     return [clusters]
 
 
-@dataclass(frozen=True)
-class Baseline:
-    title: str
-    partitions: Callable[[_Problem], list[np.ndarray]]
-
-
-BASELINES = {
-    "best_single_view": Baseline("Best single view", _single_views),
-    "mean_fill_kmeans": Baseline("Mean fill + k-means", _mean_fill),
-    "knn_fill_spectral": Baseline("kNN fill + spectral", _knn_fill),
-}
-
-
-def baseline_partitions(name: str, data: MultiViewData, k: int, seed: int) -> list[np.ndarray]:
-    """The clusters that a baseline finds: one array, or one a view for the best single view.
-
-    Labels play no part. Whoever scores the partitions picks the best, as the paper does.
-    """
+def _on_features(
+    cluster: Callable[[_Problem], list[np.ndarray]], data: MultiViewData, k: int, seed: int
+) -> list[np.ndarray]:
     from mvcore.data.preprocess import Preprocessor
 
     data.require_linked_views()
@@ -112,5 +76,31 @@ def baseline_partitions(name: str, data: MultiViewData, k: int, seed: int) -> li
         raise InputError(f"Cannot make {k:,} clusters of {len(rows):,} distinct samples.")
     shuffled = data.subset(rows)
     views = Preprocessor().fit(shuffled, rng).transform(shuffled)
-    problem = _Problem(views, shuffled.observed, k, rng)
-    return [clusters[position] for clusters in BASELINES[name].partitions(problem)]
+    return [clusters[position] for clusters in cluster(_Problem(views, shuffled.observed, k, rng))]
+
+
+def _starting_groups(data: MultiViewData, k: int, seed: int) -> list[np.ndarray]:
+    from mvcore.cpspan.estimator import CPSPAN
+
+    untrained = CPSPAN(k, pretrain_epochs=0, align_epochs=0, random_state=seed).fit(data)
+    groups = untrained.groups_
+    assert groups is not None
+    # Large data has groups only for the samples that training would use.
+    return [np.where(groups >= 0, groups, untrained.labels_)]
+
+
+@dataclass(frozen=True)
+class Baseline:
+    title: str
+    partitions: Callable[[MultiViewData, int, int], list[np.ndarray]]
+    """From the data, k and a seed. Labels play no part."""
+    needs_labels: bool = False
+    """It gives a partition a view, and whoever scores them picks the best, as the paper does."""
+
+
+BASELINES = {
+    "starting_groups": Baseline("Starting groups", _starting_groups),
+    "best_single_view": Baseline("Best single view", partial(_on_features, _single_views), True),
+    "mean_fill_kmeans": Baseline("Mean fill + k-means", partial(_on_features, _mean_fill)),
+    "knn_fill_spectral": Baseline("kNN fill + spectral", partial(_on_features, _knn_fill)),
+}

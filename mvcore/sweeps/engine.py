@@ -2,43 +2,38 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, MutableMapping, Sequence
+from collections.abc import Collection, Iterator, MutableMapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from mvcore.data import MultiViewData
-from mvcore.errors import InputError, check_integer
-from mvcore.runs.fitting import data_key, has_labels
-from mvcore.spec import SETTINGS, RunSpec, used_after
-from mvcore.sweeps.cells import (
-    MODEL,
-    Cell,
-    Outcome,
-    cell_key,
-    compute,
-    failure,
-    without_model_settings,
-)
-from mvcore.sweeps.workers import Cluster, Processes, Workers, affordable_jobs
+from mvcore.errors import check_integer
+from mvcore.runs.fitting import data_key
+from mvcore.spec import SETTINGS, used_after
+from mvcore.sweeps.cells import Cell, CellResult, cell_key, without_model_settings
+from mvcore.sweeps.computing import compute, failure
+from mvcore.sweeps.methods import Method
+from mvcore.sweeps.planning import Plan
+from mvcore.sweeps.workers import Cluster, NoWorkers, Processes, Workers, affordable_jobs
 
 _POLL_SECONDS = 0.25
 # Workers take seconds to import torch, which a shorter sweep would not win back.
-_WORTH_PROCESSES_SECONDS = 12
+_WORTH_PROCESSES_SECONDS = 10
+# So many samples, summed over the runs, are sure to take that long.
+_WORTH_PROCESSES_SAMPLES = 25_000
 
 
 @dataclass(frozen=True)
 class Progress:
-    """Cells that have just got their outcome, and the time that the rest may take."""
+    """Cells that have just got their result, and the time that the rest may take."""
 
-    outcomes: dict[Cell, Outcome]
+    results: dict[Cell, CellResult]
     seconds_left: float | None
 
 
 def iter_sweep(
-    cells: Sequence[Cell],
-    data: MultiViewData,
+    plan: Plan,
     *,
     finished: MutableMapping[str, dict[str, float]] | None = None,
     jobs: int | None = None,
@@ -47,46 +42,52 @@ def iter_sweep(
     """Yield first what ``finished`` already holds, then each new result; None while waiting.
 
     New results are added to ``finished``, failures not, so another call tries only those again.
-    With ``jobs=None``, a sweep starts in this process and moves to all cores if it proves long.
+    With ``jobs=None``, a small sweep starts in this process, and moves to all cores if slow.
     """
     if jobs is not None:
         jobs = check_integer("jobs", jobs, 1, 256)
-    if any(cell.method != MODEL for cell in cells) and not has_labels(data.labels):
-        raise InputError("Baselines are scored against labels, and this data has none.")
     finished = {} if finished is None else finished
-    of_data = data_key(data)
+    data_keys = {
+        (name, fold): data_key(dataset.in_fold(fold))
+        for name, dataset in plan.datasets.items()
+        for fold in dataset.folds
+    }
     twins: dict[str, list[Cell]] = {}
-    for cell in cells:
-        twins.setdefault(cell_key(cell, of_data), []).append(cell)
+    for cell in plan.cells:
+        twins.setdefault(cell_key(cell, data_keys[cell.data, cell.fold]), []).append(cell)
     known = {key: values for key in twins if (values := finished.get(key)) is not None}
-    yield Progress({cell: Outcome(known[key]) for key in known for cell in twins[key]}, None)
+    yield Progress({cell: CellResult(known[key]) for key in known for cell in twins[key]}, None)
     if len(known) == len(twins):
         return
 
-    queue = _Queue({key: same[0] for key, same in twins.items() if key not in known})
-    workers = _first_workers(cells, data, jobs, scheduler)
-    may_move = jobs is None and type(workers) is Workers and affordable_jobs(data) > 1
+    to_run = {key: same[0] for key, same in twins.items() if key not in known}
+    queue = _Queue(to_run)
+    workers = _first_workers(plan, list(to_run.values()), jobs, scheduler)
+    may_move = jobs is None and type(workers) is Workers
     running: dict[Future, str] = {}
     ended: list[float] = []
     try:
         while queue.waiting or running:
             slots = workers.slots()
-            while len(running) < slots and (key := queue.take()):
-                running[workers.submit(queue.task(key))] = key
+            while len(running) < slots and (key := queue.take(running.values())):
+                running[workers.submit(queue.task(key), plan.datasets[to_run[key].data])] = key
             done = wait(running, _POLL_SECONDS, FIRST_COMPLETED).done
             if not done:
                 yield None
             for future in done:
                 key = running.pop(future)
-                if (outcome := queue.settle(key, future)) is None:
+                if (result := queue.settle(key, future)) is None:
                     continue
-                if outcome.error is None:
-                    finished[key] = outcome.values
+                if result.error is None:
+                    finished[key] = result.values
                 ended.append(time.monotonic())
                 left = _seconds_left(ended, len(queue.waiting) + len(running))
                 if may_move and (left or 0) > _WORTH_PROCESSES_SECONDS and len(queue.waiting) > 1:
-                    workers, may_move = Processes(data, affordable_jobs(data)), False
-                yield Progress(dict.fromkeys(twins[key], outcome), left)
+                    workers, may_move = _local_workers(plan, None), False
+                yield Progress(dict.fromkeys(twins[key], result), left)
+    except NoWorkers as error:  # What has finished is kept.
+        lost = [cell for key in (*running.values(), *queue.waiting) for cell in twins[key]]
+        yield Progress(dict.fromkeys(lost, failure(error)), None)
     finally:
         for future in running:
             future.cancel()
@@ -94,14 +95,19 @@ def iter_sweep(
 
 
 def _first_workers(
-    cells: Sequence[Cell], data: MultiViewData, jobs: int | None, scheduler: str | None
+    plan: Plan, cells: list[Cell], jobs: int | None, scheduler: str | None
 ) -> Workers:
     if scheduler is not None:
-        return Cluster(data, scheduler)
-    if jobs is None and len(cells) > 1 and any(cell.spec.recipe == "paper" for cell in cells):
-        # One such cell would keep the caller from showing progress or stopping for minutes.
-        jobs = affordable_jobs(data)
-    return Processes(data, jobs) if jobs and jobs > 1 else Workers(data)
+        return Cluster(scheduler)
+    n_samples = sum(plan.datasets[cell.data].full.n_samples for cell in cells if not cell.rival)
+    is_long = n_samples > _WORTH_PROCESSES_SAMPLES or any(c.spec.recipe == "paper" for c in cells)
+    return _local_workers(plan, jobs) if jobs or (is_long and len(cells) > 1) else Workers()
+
+
+def _local_workers(plan: Plan, jobs: int | None) -> Workers:
+    jobs = jobs or affordable_jobs(plan.datasets.values())
+    versions = {cell.rival.version for cell in plan.cells if isinstance(cell.rival, Method)}
+    return Processes(jobs, " ".join(sorted(versions))) if jobs > 1 else Workers()
 
 
 def _seconds_left(ended: list[float], n_left: int) -> float | None:
@@ -109,13 +115,14 @@ def _seconds_left(ended: list[float], n_left: int) -> float | None:
     return (ended[-1] - ended[0]) / (len(ended) - 1) * n_left if len(ended) > 1 else None
 
 
-def _families(cell: Cell) -> Iterator[tuple[str, RunSpec]]:
+def _families(cell: Cell) -> Iterator[tuple[str, Cell]]:
     """The stages that a cell can share, earliest first, each with the settings that decide it."""
     if cell.spec.k is None:
-        yield "k", without_model_settings(cell.spec)
-    if cell.method == MODEL:
+        yield "k", replace(cell, spec=without_model_settings(cell.spec), rival=None)
+    if cell.rival is None:
         for stage in ("pretrain", "align"):
-            yield stage, cell.spec.replace(**dict.fromkeys(SETTINGS.keys() & used_after(stage)))
+            later = dict.fromkeys(SETTINGS.keys() & used_after(stage))
+            yield stage, replace(cell, spec=cell.spec.replace(**later))
 
 
 class _Queue:
@@ -125,7 +132,7 @@ class _Queue:
         self.waiting = list(cells)
         self._cells = cells
         self._parent: dict[str, str] = {}
-        founders: dict[tuple[str, RunSpec], str] = {}
+        founders: dict[tuple[str, Cell], str] = {}
         for key, cell in cells.items():
             for family in _families(cell):
                 if (founder := founders.setdefault(family, key)) != key:
@@ -134,7 +141,10 @@ class _Queue:
         self._stages: dict[str, dict[str, Any]] = {}
         self._retried: set[str] = set()
 
-    def take(self) -> str | None:
+    def take(self, running: Collection[str]) -> str | None:
+        # A second go runs alone, so that only the cell which kills its process is lost.
+        if running and not self._retried.isdisjoint([*running, *self.waiting[:1]]):
+            return None
         for key in self.waiting:
             if key not in self._parent or self._parent[key] in self._stages:
                 self.waiting.remove(key)
@@ -145,21 +155,21 @@ class _Queue:
         inherited = self._stages[self._parent[key]] if key in self._parent else {}
         return partial(compute, self._cells[key], dict(inherited), self._children[key] > 0)
 
-    def settle(self, key: str, future: Future) -> Outcome | None:
-        """The outcome of a finished task, or None if it has gone back in the queue."""
+    def settle(self, key: str, future: Future) -> CellResult | None:
+        """The result of a finished task, or None if it has gone back in the queue."""
         try:
-            outcome, stages = future.result()
+            result, stages = future.result()
         except Exception as error:
             # A process that dies takes its neighbours' tasks with it, so each gets a second go.
             if isinstance(error, BrokenExecutor | CancelledError) and key not in self._retried:
                 self._retried.add(key)
                 self.waiting.insert(0, key)
                 return None
-            outcome, stages = failure(error), {}
+            result, stages = failure(error), {}
         if self._children[key]:
             self._stages[key] = stages
         if parent := self._parent.get(key):
             self._children[parent] -= 1
             if not self._children[parent]:
                 del self._stages[parent]
-        return outcome
+        return result

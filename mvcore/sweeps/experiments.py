@@ -1,16 +1,19 @@
 """Sweeps with a shape that can be drawn: the paper's experiments, and any one or two settings."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from mvcore.errors import InputError
+from mvcore.errors import InputError, check_choice
 from mvcore.spec import SETTINGS, RunSpec, spell
 from mvcore.sweeps import published
 from mvcore.sweeps.baselines import BASELINES
-from mvcore.sweeps.cells import Cell, baseline_cells, check_size
+from mvcore.sweeps.cells import MODEL, Cell, Rival, check_size, rival_cells
+from mvcore.sweeps.datasets import Dataset
 
-SWEEPABLE = tuple(name for name in SETTINGS if name not in ("sample", "seed"))
+SWEEPABLE = tuple(
+    name for name, one in SETTINGS.items() if one.shape == "one" and name not in ("sample", "seed")
+)
 
 
 @dataclass(frozen=True)
@@ -37,29 +40,52 @@ class Experiment:
     """Where the paper has it."""
     baselines: bool = False
     seeds: int = 3
-    published: Mapping[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)
-    """Printed figures for HandWritten, by score and series."""
+    recipe: str | None = None
+    """The recipe that it runs, unless another is asked for."""
+    printed: published.Printed = field(default_factory=dict)
 
     @property
     def varied(self) -> set[str]:
         return {self.x}.union(*self.series.values())
 
-    def points(self, base: RunSpec, seeds: Iterable[int], baselines: bool) -> list[Point]:
+    def rates(self, base: RunSpec) -> list[float]:
+        """The missing rates that it asks for."""
+        if self.y == "missing_rate":
+            return [changes[self.y] for changes in self.series.values()]
+        return list(self.values) if self.x == "missing_rate" else [base.missing_rate]
+
+    def at_rates(self, rates: Sequence[float]) -> Experiment:
+        """With these in place of the missing rates that it varies, if it does."""
+        if self.y == "missing_rate":
+            return replace(self, series=_series_over(self.y, rates))
+        return replace(self, values=tuple(rates)) if self.x == "missing_rate" else self
+
+    def points(self, base: RunSpec, seeds: Iterable[int], rivals: Sequence[Rival]) -> list[Point]:
         points = []
         for seed in seeds:
             for x in self.values:
                 spec = base.replace(seed=seed, **{self.x: x})
                 for name, changes in self.series.items():
                     points.append(Point(name, x, Cell(spec.replace(**changes))))
-                if baselines:
-                    points += [Point(BASELINES[c.method].title, x, c) for c in baseline_cells(spec)]
+                points += [Point(method_title(c.method), x, c) for c in rival_cells(spec, rivals)]
             check_size(len(points))
         return points
 
-    def published_for(self, base: RunSpec, score: str) -> Mapping[str, Sequence[float]]:
-        """The printed figures, if ``base`` poses the problem that they were printed for."""
-        same = (base.sample, base.mechanism) == ("handwritten", "random") and base.k in (10, None)
-        return self.published.get(score, {}) if same else {}
+    def printed_for(
+        self, dataset: Dataset, base: RunSpec, score: str
+    ) -> Mapping[str, Sequence[float]]:
+        """The printed figures, if this data and ``base`` pose the problem of the paper."""
+        same = base.mechanism == "random" and base.k in (dataset.n_classes, None)
+        name = published.recognise(dataset) if same else None
+        return self.printed.get(name or "", {}).get(score, {})
+
+
+def method_title(method: str) -> str:
+    return BASELINES[method].title if method in BASELINES else {MODEL: "CPSPAN"}.get(method, method)
+
+
+def _series_over(setting: str, values: Sequence[Any]) -> dict[str, dict[str, Any]]:
+    return {spell(value): {setting: value} for value in values}
 
 
 def own_experiment(
@@ -74,11 +100,11 @@ def own_experiment(
             raise InputError(f"Give at least one value of {name}.")
     shape: dict[str, Any] = {"title": " × ".join(labels), "question": "", **more}
     if y is not None:
-        shape |= {"y": y, "series": {spell(value): {y: value} for value in y_values}}
+        shape |= {"y": y, "series": _series_over(y, y_values)}
     return Experiment(x=x, values=tuple(dict.fromkeys(values)), **shape)
 
 
-EXPERIMENTS = {
+_OF_THE_PAPER = {
     "missing-rate": Experiment(
         "Missing rate",
         "How fast do the scores fall as more samples lose views?",
@@ -86,7 +112,7 @@ EXPERIMENTS = {
         published.RATES,
         source="Table 2",
         baselines=True,
-        published=published.TABLE_2,
+        printed=published.TABLE_2,
     ),
     "ablation": Experiment(
         "Loss ablation",
@@ -101,7 +127,7 @@ EXPERIMENTS = {
         },
         source="Tables 3-4",
         seeds=2,
-        published=published.TABLE_4,
+        printed=published.TABLES_3_AND_4,
     ),
     "alpha-beta": own_experiment(
         "alpha",
@@ -132,3 +158,9 @@ EXPERIMENTS = {
         source="Section 4.4",
     ),
 }
+# The tuned recipe's starting groups would hide what these experiments are about.
+EXPERIMENTS = {name: replace(one, recipe="plain") for name, one in _OF_THE_PAPER.items()}
+
+
+def experiment_named(name: str | None) -> Experiment | None:
+    return None if name is None else EXPERIMENTS[check_choice("experiment", name, EXPERIMENTS)]

@@ -3,41 +3,44 @@
 import os
 import threading
 import time
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Future
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, ClassVar
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
 from mvcore.cancel import Cancelled, cancelled_when
-from mvcore.data import MultiViewData
 from mvcore.errors import InputError
 from mvcore.sweeps.cells import code_key
+from mvcore.sweeps.datasets import Dataset
 
-type Task = Callable[[MultiViewData], Any]
+type Task = Callable[[Dataset], Any]
 
 _IDLE_SECONDS = 120
 _MOST_AUTOMATIC_JOBS = 8
 _BYTES_FOR_COPIES = 2**30
+_PATIENCE_SECONDS = 20
+
+
+class NoWorkers(InputError):
+    """Nothing is left that could run a task."""
 
 
 class Workers:
     """Runs each task at once, in the calling thread."""
 
-    def __init__(self, data: MultiViewData) -> None:
-        self.data = data
-
     def slots(self) -> int:
         """How many tasks may be under way. No more are sent, so that stopping wastes little."""
         return 1
 
-    def submit(self, task: Task) -> Future:
+    def submit(self, task: Task, dataset: Dataset) -> Future:
         future: Future = Future()
-        future.set_result(task(self.data))
+        future.set_result(task(dataset))
         return future
 
     def close(self) -> None:
@@ -51,23 +54,24 @@ class Processes(Workers):
     sweeps share the pool, so a class of visitors starts no more processes than one does.
     """
 
-    _pools: dict[int, ProcessPoolExecutor] = {}  # noqa: RUF012
+    _pools: ClassVar[dict[tuple[int, str], ProcessPoolExecutor]] = {}
     _lock = threading.Lock()
 
-    def __init__(self, data: MultiViewData, jobs: int) -> None:
-        super().__init__(data)
+    def __init__(self, jobs: int, versions: str = "") -> None:
         self.jobs = jobs
+        # A process keeps the modules that it has imported, so changed methods get new processes.
+        self._key = (jobs, versions)
         # The pool is shared, so a stopped sweep cannot kill it. Its tasks watch this folder.
         self._wanted = TemporaryDirectory(prefix="mvcore-sweep-")
 
     def slots(self) -> int:
         return self.jobs
 
-    def submit(self, task: Task) -> Future:
+    def submit(self, task: Task, dataset: Dataset) -> Future:
         task = partial(_while_wanted, Path(self._wanted.name), task)
         with self._lock:
             try:
-                return self._pools[self.jobs].submit(task, self.data)
+                return self._pools[self._key].submit(task, dataset)
             except KeyError, BrokenExecutor:
                 threads = str(max(1, cpu_count() // self.jobs))
                 limits = {f"{name}_NUM_THREADS": threads for name in ("OMP", "MKL", "OPENBLAS")}
@@ -78,19 +82,25 @@ class Processes(Workers):
                     initializer=_end_with,
                     initargs=(os.getpid(),),
                 )
-                self._pools[self.jobs] = pool
-                return pool.submit(task, self.data)
+                self._pools[self._key] = pool
+                return pool.submit(task, dataset)
 
     def close(self) -> None:
         self._wanted.cleanup()
 
 
-def _while_wanted(sign: Path, task: Task, data: MultiViewData) -> Any:
+def _while_wanted(sign: Path, task: Task, dataset: Dataset) -> Any:
     try:
         with cancelled_when(lambda: not sign.exists()):
-            return task(data)
+            return task(_first_copy(dataset))
     except Cancelled:
         raise InputError("The run was stopped.") from None
+
+
+@lru_cache(maxsize=1)
+def _first_copy(dataset: Dataset) -> Dataset:
+    """Each task brings a new copy, but what was worked out about the data is tied to the first."""
+    return dataset
 
 
 def _end_with(parent: int) -> None:
@@ -106,17 +116,19 @@ def _end_with(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def affordable_jobs(data: MultiViewData) -> int:
+def affordable_jobs(datasets: Iterable[Dataset]) -> int:
     """A process a core, as far as their copies of the data leave room."""
-    size = sum((view if hasattr(view, "nbytes") else view.data).nbytes for view in data.views)
+    size = max(
+        sum((view if hasattr(view, "nbytes") else view.data).nbytes for view in one.full.views)
+        for one in datasets
+    )
     return max(1, min(cpu_count(), _MOST_AUTOMATIC_JOBS, _BYTES_FOR_COPIES // (3 * size + 1)))
 
 
 class Cluster(Workers):
     """A Dask cluster, which itself runs again whatever a lost worker held."""
 
-    def __init__(self, data: MultiViewData, address: str) -> None:
-        super().__init__(data)
+    def __init__(self, address: str) -> None:
         try:
             from distributed import Client
         except ImportError as error:
@@ -127,24 +139,33 @@ class Cluster(Workers):
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot reach a Dask scheduler at {address!r}: {error}") from error
         self.executor = self.client.get_executor(pure=False)
-        # As a task, not scattered: the scheduler can then restore it after any worker dies.
-        self.remote_data = self._send(partial(self.client.submit, pure=False), partial(_same, data))
+        self._remote: dict[Dataset, Any] = {}
+        self._empty_since: float | None = None
 
     def slots(self) -> int:
-        self._require_connection()
-        return max(1, sum(self.client.nthreads().values()))
+        if self.client.status != "running":
+            raise NoWorkers(f"Lost the Dask scheduler at {self.address!r}.")
+        if n_threads := sum(self.client.nthreads().values()):
+            self._empty_since = None
+            return n_threads
+        problem = f"The Dask scheduler at {self.address!r} has no workers."
+        if self._empty_since is None:
+            self._empty_since = time.monotonic()
+            warnings.warn(f"{problem} Waiting {_PATIENCE_SECONDS} s for one.", stacklevel=2)
+        elif time.monotonic() - self._empty_since > _PATIENCE_SECONDS:
+            raise NoWorkers(f"{problem} Start one with `dask worker {self.address}`.")
+        return 1  # An adaptive cluster starts workers only once it has a task.
 
-    def submit(self, task: Task) -> Future:
-        self._require_connection()
+    def submit(self, task: Task, dataset: Dataset) -> Future:
+        if dataset not in self._remote:
+            # As a task, not scattered: the scheduler can then restore it after any worker dies.
+            as_task = partial(self.client.submit, pure=False)
+            self._remote[dataset] = self._send(as_task, partial(_same, dataset))
         checked = partial(_on_same_code, code_key(), task)
-        return self._send(self.executor.submit, checked, self.remote_data)
+        return self._send(self.executor.submit, checked, self._remote[dataset])
 
     def close(self) -> None:
         self.client.close()
-
-    def _require_connection(self) -> None:
-        if self.client.status != "running":
-            raise InputError(f"Lost the Dask scheduler at {self.address!r}.")
 
     @staticmethod
     def _send(submit: Callable[..., Any], *call: Any) -> Any:
@@ -155,11 +176,11 @@ class Cluster(Workers):
             return submit(*call)
 
 
-def _same(data: MultiViewData) -> MultiViewData:
-    return data
+def _same(dataset: Dataset) -> Dataset:
+    return dataset
 
 
-def _on_same_code(expected: str, task: Task, data: MultiViewData) -> Any:
+def _on_same_code(expected: str, task: Task, dataset: Dataset) -> Any:
     if code_key() != expected:
         raise InputError("A Dask worker has another release of mvcore than this machine.")
-    return task(data)
+    return task(dataset)

@@ -8,18 +8,10 @@ import plotly.graph_objects as go
 from mvcore.spec import SETTINGS, spell
 from mvcore.sweeps import Experiment
 from mvcore.sweeps.baselines import BASELINES
-from mvcore.sweeps.summary import LOWER_IS_BETTER, Estimate, ranked
+from mvcore.sweeps.summary import Estimate, ranked
+from mvcore.sweeps.table import LOWER_IS_BETTER, SCORE_TITLES
 from mvui.figures.colors import color
-from mvui.figures.theme import ACCENT, INK, SEQUENTIAL, new_figure
-
-SCORE_TITLES = {
-    "acc": "ACC",
-    "nmi": "NMI",
-    "f_measure": "F-measure",
-    "ari": "ARI",
-    "silhouette": "Silhouette",
-    "prototype_gap": "Prototype gap",
-}
+from mvui.figures.theme import ACCENT, INK, SEQUENTIAL, new_figure, plain
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
 # Colours stretched over a smaller range would make chance look like an effect.
@@ -32,14 +24,18 @@ def experiment_figure(
     found: Sequence[Estimate],
     score: str,
     published: Mapping[str, Sequence[float]],
+    settled: bool = True,
 ) -> go.Figure:
-    """The figure of what has been ``found`` so far. Values sit at 0, 1, 2, ... on their axes."""
+    """The figure of what has been ``found`` so far. Values sit at 0, 1, 2, ... on their axes.
+
+    Only a sweep that is ``settled`` has its best cells marked.
+    """
     by_place = {(estimate.series, estimate.x): estimate for estimate in found}
     rows = [[by_place.get((name, x)) for x in experiment.values] for name in series]
     if experiment.y is None:
-        figure = _curves(series, rows, score, published)
+        figure = _curves(series, rows, score, published, experiment.seeds)
     else:
-        figure = _heat_map(rows, ranked(found, score), score)
+        figure = _heat_map(rows, ranked(found, score), score, settled, experiment.seeds)
         figure.update_yaxes(_axis(experiment.y, series), showgrid=False, fixedrange=True)
     figure.update_xaxes(_axis(experiment.x, list(map(spell, experiment.values))), showgrid=False)
     return figure.update_layout(uirevision=f"{experiment.title} {score}")
@@ -51,7 +47,7 @@ def numbers_table(
     """The figure's numbers as text: a column for each x value, and in it a cell a series."""
     label = SETTINGS[experiment.x].label
     return {
-        f"{label} {spell(x)}": {e.series: _written(e) for e in found if e.x == x}
+        f"{label} {spell(x)}": {e.series: e.written(experiment.seeds) for e in found if e.x == x}
         | {f"{name}, published": f"{values[j]:g}" for name, values in published.items()}
         for j, x in enumerate(experiment.values)
     }
@@ -70,15 +66,9 @@ def _axis(setting: str, ticks: Sequence[str]) -> dict[str, Any]:
     return {
         "title": SETTINGS[setting].label,
         "tickvals": list(range(len(ticks))),
-        "ticktext": list(ticks),
+        "ticktext": list(map(plain, ticks)),
         "range": [-0.5, len(ticks) - 0.5],
     }
-
-
-def _written(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return ""
-    return f"{estimate.mean:.3f}" + (f" ± {estimate.spread:.3f}" if estimate.n_seeds > 1 else "")
 
 
 def _curves(
@@ -86,6 +76,7 @@ def _curves(
     rows: list[list[Estimate | None]],
     score: str,
     published: Mapping[str, Sequence[float]],
+    n_seeds: int,
 ) -> go.Figure:
     baselines = {baseline.title for baseline in BASELINES.values()}
     measured, printed = [], []
@@ -99,14 +90,14 @@ def _curves(
                 x=x,
                 y=[e and e.mean for e in row],
                 error_y={"array": spreads, "thickness": 2, "width": 5},
-                name=name,
+                name=plain(name),
                 mode="lines+markers" if i else "lines+markers+text",
                 text=[f"{e.mean:.3f}" if e else "" for e in row],
                 textposition="top right",
                 cliponaxis=False,
                 line={"color": hue, "width": 2 if name in baselines else 3.5},
                 marker={"size": 9 if name in baselines else 12, "symbol": symbol},
-                hovertext=[f"{name}: {_written(e)}" for e in row],
+                hovertext=[f"{plain(name)}: {e.written(n_seeds)}" if e else "" for e in row],
                 hoverinfo="text",
             )
         )
@@ -134,7 +125,13 @@ def _curves(
     )
 
 
-def _heat_map(rows: list[list[Estimate | None]], ranking: list[Estimate], score: str) -> go.Figure:
+def _heat_map(
+    rows: list[list[Estimate | None]],
+    ranking: list[Estimate],
+    score: str,
+    settled: bool,
+    n_seeds: int,
+) -> go.Figure:
     means = [estimate.mean for estimate in ranking] or [1.0]
     if score in LOWER_IS_BETTER:
         limits = min(means), max(*means, min(means) + _LEAST_SPAN)
@@ -142,8 +139,10 @@ def _heat_map(rows: list[list[Estimate | None]], ranking: list[Estimate], score:
         limits = min(*means, max(means) - _LEAST_SPAN), max(means)
 
     def label(estimate: Estimate | None) -> str:
-        leads = estimate and (estimate is ranking[0] or estimate.ties(ranking[0]))
-        return f"<b>{_written(estimate)}</b>" if leads else _written(estimate)
+        if estimate is None:
+            return ""
+        text = estimate.written(n_seeds)
+        return f"<b>{text}</b>" if settled and estimate.ties(ranking[0]) else text
 
     shape = {"x": list(range(len(rows[0]))), "y": list(range(len(rows))), "xgap": 3, "ygap": 3}
     cells = go.Heatmap(

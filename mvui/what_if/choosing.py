@@ -5,11 +5,11 @@ from typing import Any
 import streamlit as st
 
 from mvcore.errors import InputError
-from mvcore.runs.fitting import has_labels
 from mvcore.spec import SETTINGS, spell
 from mvcore.sweeps import EXPERIMENTS, Experiment, own_experiment
 from mvcore.sweeps.experiments import SWEEPABLE
-from mvui.shell import state, text
+from mvcore.sweeps.values import parse_values
+from mvui.shell import text
 from mvui.what_if import inquiry
 
 
@@ -34,8 +34,9 @@ def experiment_buttons() -> None:
 def overview() -> None:
     st.markdown(
         "#### What happens if…?\n"
-        "Each button repeats an experiment of the CPSPAN paper on the data and settings in the "
-        "sidebar. Results fill in as they arrive; click one to watch that run train."
+        "Each button repeats an experiment of the CPSPAN paper on the data in the sidebar, with "
+        "the paper's equations alone (the plain recipe). Results fill in as they arrive; "
+        "click one to watch that run train."
     )
     rows = [f"| **{e.title}** | {e.question} | {e.source} |" for e in EXPERIMENTS.values()]
     own = "| **Your own** | Vary any one or two settings. | |"
@@ -48,22 +49,22 @@ def _own_form() -> Experiment | None:
     assert x is not None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         seeds = st.number_input("Seeds", 1, 20, 2, key="own_seeds", persist_state="session")
-        possible = y is None and has_labels(state.full_data().labels)
+        possible = y is None
         baselines = st.checkbox(
             "Baselines",
             key="own_baselines",
             persist_state="session",
             disabled=not possible,
-            help="Three simple methods on the same masks. They need labels, and one setting.",
+            help="Simpler methods on the same masks, when one setting varies.",
         )
         if not st.button("Run", type="primary", icon=":material/play_arrow:"):
             return None
     try:
         return own_experiment(
             x,
-            SETTINGS[x].parse_list(x_values),
+            parse_values(x, x_values),
             y,
-            SETTINGS[y].parse_list(y_values) if y else (),
+            parse_values(y, y_values) if y else (),
             seeds=seeds,
             baselines=baselines and possible,
         )

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 
 QUICK = {"sample": "plane", "pretrain_epochs": 3, "align_epochs": 3}
@@ -20,8 +22,13 @@ def test_a_sweep_outlives_a_page_switch_and_a_cell_opens_its_run(app):
 
     cells = app.traces(page, "what_if")[0]
     assert all(0.3 < score <= 1 for row in cells["z"] for score in row)
+    page.get_by_role("button", name="Download").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the table").click()
+        page.get_by_role("button", name="LaTeX").click()
+    assert f"\\textbf{{{max(map(max, cells['z'])):.3f}}}" in download.value.path().read_text()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="A row a run").click()
+    page.keyboard.press("Escape")
     table = pd.read_csv(download.value.path())
     assert table.pivot(index="beta", columns="alpha", values="acc").round(
         6
@@ -50,10 +57,13 @@ def test_a_setting_of_ones_own_choice(app):
 
 
 def test_a_stopped_sweep_offers_the_rest_and_keeps_the_settings_that_produced_it(app):
-    page = app.open("What_if", sample="plane", align_epochs=40)
+    page = app.open("What_if", sample="mini_acc", k=4, align_epochs=200)
     page.get_by_role("button", name="Missing rate", exact=True).click()
     page.get_by_role("button", name="Stop").click()
     page.get_by_role("button", name="Run the other").wait_for()
+    page.get_by_text(re.compile(r"Stopped, \d+ of 30 runs")).wait_for()
+    page.get_by_text("Missing rate 0.1, 0.3 cannot be reached").wait_for()
+    page.get_by_text("the seeds that have finished").wait_for()
 
     page.get_by_role("spinbutton", name="Clusters (k)").fill("5")
     page.keyboard.press("Enter")

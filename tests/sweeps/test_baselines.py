@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
-from sklearn.impute import KNNImputer
 
-from mvcore import MultiViewData, hide_views, sweep
+from mvcore import CPSPAN, MultiViewData, hide_views, sweep
 from mvcore.data.catalogue import make_mixture
 from mvcore.numerics.scores import label_scores
 from mvcore.sweeps import baselines
-from mvcore.sweeps.baselines import BASELINES, baseline_partitions
+from mvcore.sweeps.baselines import BASELINES
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +14,7 @@ def clear():
 
 
 def accuracy(name, data):
-    found = baseline_partitions(name, data, 4, 0)
+    found = BASELINES[name].partitions(data, 4, 0)
     return max(label_scores(data.labels, clusters)["acc"] for clusters in found)
 
 
@@ -26,13 +25,10 @@ def test_filling_from_neighbours_copes_where_no_single_view_does(clear):
     assert accuracy("best_single_view", partial) < 0.8
 
 
-def test_the_filling_is_that_of_scikit_learn(data):
+def test_the_starting_groups_are_those_of_the_tuned_recipe(data):
     partial = hide_views(data, 0.6, random_state=0)
-    views = [np.nan_to_num(view) for view in partial.views]
-    problem = baselines._Problem(views, partial.observed, 3, np.random.default_rng(0))
-    filled = baselines._filled_from_neighbors(problem, np.arange(partial.n_samples))
-    expected = KNNImputer().fit_transform(np.hstack(partial.views))
-    np.testing.assert_allclose(filled, expected, atol=1e-5)
+    (groups,) = BASELINES["starting_groups"].partitions(partial, 3, 4)
+    np.testing.assert_array_equal(groups, CPSPAN(3, random_state=4).fit(partial).groups_)
 
 
 def test_samples_beyond_the_landmarks_are_clustered_too(clear, monkeypatch):
@@ -44,11 +40,18 @@ def test_samples_beyond_the_landmarks_are_clustered_too(clear, monkeypatch):
 def test_neither_labels_nor_row_order_matter(name, data):
     partial = hide_views(data, 0.5, random_state=0)
     backwards = MultiViewData([view[::-1] for view in partial.views])
-    first, second = (np.array(baseline_partitions(name, x, 3, 0)) for x in (partial, backwards))
+    first, second = (np.array(BASELINES[name].partitions(x, 3, 0)) for x in (partial, backwards))
     np.testing.assert_array_equal(first, second[:, ::-1])
+
+
+def test_without_labels_only_the_best_single_view_is_left_out(clear, quick):
+    table = sweep(clear.views, baselines=True, **quick | {"k": 4})
+    assert set(BASELINES) - set(table["method"]) == {"best_single_view"}
+    # All find the same clusters, so they score alike only if they are scored in one space.
+    assert table["silhouette"].min() > 0.2 and np.ptp(table["silhouette"]) < 1e-6
 
 
 def test_baselines_run_once_a_mask(data, quick):
     table = sweep(data, alpha=[0, 1], missing_rate=0.3, baselines=True, jobs=1, **quick)
     assert sorted(table["method"]) == sorted(["cpspan", "cpspan", *BASELINES])
-    assert table["alpha"].isna().sum() == 3 and table["error"].isna().all()
+    assert table["alpha"].isna().sum() == 4 and table["error"].isna().all()

@@ -2,10 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mvcore import BanditClustering, InputError, MultiViewData, sweep
+from mvcore import BanditClustering, InputError, MultiViewData, hide_views, load_sample, sweep
 from mvcore.runs import fit_run, values_in_use
 from mvcore.spec import RunSpec
-from mvcore.sweeps import EXPERIMENTS, cells
+from mvcore.sweeps import EXPERIMENTS, computing
+from mvcore.sweeps.datasets import Dataset
+from mvcore.sweeps.values import parse_values
 
 
 @pytest.fixture
@@ -20,7 +22,7 @@ def fits(monkeypatch):
         seen.append((spec, set(before), added))
         return run
 
-    monkeypatch.setattr(cells, "fit_run", watched)
+    monkeypatch.setattr(computing, "fit_run", watched)
     return seen
 
 
@@ -38,14 +40,15 @@ def test_shared_stages_are_computed_once_and_change_no_result(data, quick, fits)
         elif spec.alpha == 1:
             assert handed and 0 < len(added) < all_stages
         alone = fit_run(spec, data).scores
-        assert {name: row[name] for name in alone} == alone
+        assert {name: row[name] for name in alone if name in row}.items() <= alone.items()
+        assert row["shift_before"] == alone["shift_before"] > 0
 
 
 def test_k_is_searched_once_a_mask(data, quick, monkeypatch):
     searches, search = [], BanditClustering.fit
     monkeypatch.setattr(BanditClustering, "fit", lambda *both: searches.append(1) or search(*both))
     table = sweep(data, **quick | {"k": None}, latent_dim=[4, 8], baselines=True, jobs=1)
-    assert len(table) == 5 and table["k"].nunique() == len(searches) == 1
+    assert len(table) == 6 and table["k"].nunique() == len(searches) == 1
 
 
 def test_the_table_shows_the_values_that_were_used(data, quick, fits):
@@ -85,7 +88,7 @@ def test_a_failed_cell_loses_no_other_and_is_tried_again(data, quick, monkeypatc
 
     settings = {"alpha": [0, 1, 2], "journal": tmp_path / "journal", "jobs": 1, **quick}
     with monkeypatch.context() as patch, pytest.warns(UserWarning, match="1 of 3 runs failed"):
-        patch.setattr(cells, "fit_run", failing)
+        patch.setattr(computing, "fit_run", failing)
         table = sweep(data, **settings)
     assert table["error"][0] == "RuntimeError: out of luck"
     assert table["acc"].notna().tolist() == [False, True, True]
@@ -101,6 +104,13 @@ def test_a_failed_cell_loses_no_other_and_is_tried_again(data, quick, monkeypatc
         ({"k": 500}, "500"),
         ({"seeds": 0}, "seeds"),
         ({"seed": [1, 2], "seeds": 2}, "not both"),
+        ({"baselines": {"mine": object()}}, "methods="),
+        ({"methods": {"mine": object()}}, "fit_predict"),
+        ({"methods": {"cpspan": BanditClustering()}}, "built-in"),
+        ({"methods": [BanditClustering()]}, "their names"),
+        ({"masks": [np.ones((90, 2))]}, "90 samples x 3 views"),
+        ({"masks": [np.zeros((90, 3))]}, "no view"),
+        ({"k": {"other": 3}}, "other"),
         ({"jobs": 0}, "jobs"),
         ({"alpha": range(200), "beta": range(200)}, "40,000"),
         ({"experiment": "magic"}, "ablation"),
@@ -121,15 +131,47 @@ def test_each_experiment_runs_on_any_data(data, quick, name):
     model = table[table["method"] == "cpspan"]
     assert len(model) == len(experiment.values) * len(experiment.series)
     assert table["acc"].between(1 / 3, 1).all()
-    assert model["calinski_harabasz"].nunique() > len(model) / 2
+    assert model["shift_after"].nunique() > len(model) / 2
+    assert set(model["recipe"]) == {"plain"}
     assert (table.groupby("missing_rate")["missing_pairs"].nunique() == 1).all()
-    assert table["method"].nunique() == (4 if experiment.baselines else 1)
+    assert table["method"].nunique() == (5 if experiment.baselines else 1)
 
 
-def test_published_figures_belong_to_handwritten_only():
-    experiment, base = EXPERIMENTS["missing-rate"], RunSpec(sample="handwritten", k=10)
-    assert experiment.published_for(base, "acc")["CPSPAN"] == (0.934, 0.940, 0.936, 0.917)
-    for changes in ({"sample": "digits"}, {"sample": None}, {"k": 5}, {"mechanism": "class"}):
-        assert not experiment.published_for(base.replace(**changes), "acc")
+def test_printed_figures_belong_to_the_papers_problem_only(data):
+    experiment, base = EXPERIMENTS["missing-rate"], RunSpec(k=10)
+    digits = Dataset(load_sample("handwritten"))
+    assert experiment.printed_for(digits, base, "acc")["CPSPAN"] == (0.934, 0.940, 0.936, 0.917)
+    for changes in ({"k": 5}, {"mechanism": "class"}):
+        assert not experiment.printed_for(digits, base.replace(**changes), "acc")
+    for other in (data, hide_views(digits.full, 0.1)):
+        assert not experiment.printed_for(Dataset(other), RunSpec(), "acc")
     ablation = EXPERIMENTS["ablation"]
-    assert set(ablation.published_for(base, "acc")) == set(ablation.series)
+    assert set(ablation.printed_for(digits, base, "acc")) == set(ablation.series)
+
+
+def test_every_row_ran_at_the_rate_that_it_states(data, quick):
+    half = hide_views(data, 0.5, random_state=0)
+    with pytest.warns(UserWarning, match="0.1, 0.3 cannot be reached: 50% of the samples"):
+        table = sweep(half, missing_rate=[0, 0.1, 0.3, 0.5, 0.7], **quick)
+    assert table["missing_rate"].tolist() == table["incomplete_samples"].tolist() == [0.5, 0.7]
+    with pytest.raises(InputError, match="cannot be reached"):
+        sweep(half, missing_rate=[0.1, 0.3], **quick)
+
+
+def test_one_sweep_covers_data_sets_and_folds(data, quick):
+    masks = [hide_views(data, rate, random_state=0).observed for rate in (0.2, 0.6)]
+    pair = data[data.labels < 2]
+    table = sweep({"all": data, "pair": pair}, masks={"all": masks}, **quick | {"k": "classes"})
+    assert table["data"].tolist() == ["all", "all", "pair"] and table["k"].tolist() == [3, 3, 2]
+    assert table["fold"].fillna(-1).tolist() == [0, 1, -1]
+    assert table["incomplete_samples"].tolist() == [0.2, 0.6, 0]
+    alone = fit_run(RunSpec(**quick), MultiViewData(data.views, observed=masks[1]))
+    assert table["prototype_gap"][1] == alone.scores["prototype_gap"]
+
+
+def test_decimal_commas_are_not_taken_for_separators():
+    for text in ("0,1 0,5", "0,1;0,5", "0,1, 0,5", "0,1,0,5", "0,05"):
+        with pytest.raises(InputError, match="decimal marks"):
+            parse_values("beta", text)
+    for text in ("0,1,5", "0, 1, 5", "0 1 5", "0;1;5", "0,1.0, 5"):
+        assert parse_values("beta", text) == [0, 1, 5]

@@ -1,7 +1,7 @@
 import os
 import subprocess
 import sys
-from functools import partial
+from concurrent.futures import BrokenExecutor, Future, wait
 from pathlib import Path
 
 import pandas as pd
@@ -11,8 +11,8 @@ import mvcore
 from mvcore import InputError
 from mvcore.runs import fit_run
 from mvcore.spec import RunSpec
-from mvcore.sweeps import as_table, engine, iter_sweep, workers
-from mvcore.sweeps.cells import grid
+from mvcore.sweeps import CellResult, as_table, engine, iter_sweep, plan, workers
+from mvcore.sweeps.datasets import Dataset
 
 ROOT = str(Path(mvcore.__file__).parent.parent)
 
@@ -25,47 +25,79 @@ def no_workers_left():
 
 
 @pytest.fixture(scope="module")
-def cells(quick):
-    choices = {"alpha": [0, 0.1, 1], "donor_rank": [1, 5], "seed": [0, 1]}
-    return grid(RunSpec(missing_rate=0.5, **quick), choices, baselines=True)
+def planned(data, quick):
+    class Sign:
+        """Local, so that workers can get it only by value."""
+
+        def fit_predict(self, views):
+            return views[0][:, 0] > 0
+
+    choices = {"alpha": [0, 0.1, 1], "donor_rank": [1, 5], "seed": [0, 1], "missing_rate": [0.5]}
+    choices |= {name: [value] for name, value in quick.items()}
+    return plan({"": Dataset(data)}, choices, baselines=True, methods={"sign": Sign()})
 
 
-def run(cells, data, midway=lambda: None, **where):
-    outcomes = {}
-    for progress in filter(None, iter_sweep(cells, data, **where)):
-        outcomes |= progress.outcomes
-        if len(outcomes) == len(cells) // 2:
+def run(planned, midway=lambda: None, **where):
+    results = {}
+    for progress in filter(None, iter_sweep(planned, **where)):
+        results |= progress.results
+        if len(results) == len(planned.cells) // 2:
             midway()
-    return as_table(cells, outcomes).drop(columns="seconds")
+    return as_table(planned.cells, results).drop(columns="seconds")
 
 
 @pytest.fixture(scope="module")
-def expected(cells, data):
-    table = run(cells, data, jobs=1)
-    assert len(table) == len(cells) and table["error"].isna().all()
+def expected(planned):
+    table = run(planned, jobs=1)
+    assert len(table) == len(planned.cells) and table["error"].isna().all()
     return table
 
 
-def test_a_long_sweep_moves_to_processes_and_survives_their_death(
-    cells, data, expected, monkeypatch
-):
+def test_a_long_sweep_moves_to_processes_and_survives_their_death(planned, expected, monkeypatch):
     monkeypatch.setattr(engine, "_WORTH_PROCESSES_SECONDS", 0)
     monkeypatch.setattr(engine, "affordable_jobs", lambda data: 2)
     killed = []
 
     def kill_one():
-        pool = workers.Processes._pools[2]
+        pool = workers.Processes._pools[next(iter(workers.Processes._pools))]
         killed.append(next(iter(pool._processes.values())))
         killed[0].terminate()
 
-    pd.testing.assert_frame_equal(run(cells, data, kill_one), expected)
+    pd.testing.assert_frame_equal(run(planned, kill_one), expected)
     assert killed and not killed[0].is_alive()
 
 
+def test_a_cell_that_kills_its_process_costs_only_its_own_row(planned, monkeypatch):
+    class Fragile(workers.Workers):
+        """As in a process pool, one death fails all the tasks that were sent together."""
+
+        def slots(self):
+            self.sent = []
+            return 4
+
+        def submit(self, task, dataset):
+            self.sent.append((task.args[0].method, Future()))
+            return self.sent[-1][1]
+
+    def end_all(running, *_):
+        for _, future in pool.sent:
+            if any(method == "sign" for method, _ in pool.sent):
+                future.set_exception(BrokenExecutor())
+            else:
+                future.set_result((CellResult({"acc": 1}), {}))
+        return wait(running)
+
+    pool = Fragile()
+    monkeypatch.setattr(engine, "_first_workers", lambda *_: pool)
+    monkeypatch.setattr(engine, "wait", end_all)
+    table = run(planned)
+    assert table["error"].notna().tolist() == (table["method"] == "sign").tolist()
+
+
 def test_stopping_frees_the_processes_in_the_middle_of_a_run(data):
-    processes = workers.Processes(data, 2)
+    processes = workers.Processes(*next(iter(workers.Processes._pools), (2,)))
     endless = RunSpec(k=3, recipe="paper", pretrain_epochs=1000, align_epochs=1000)
-    future = processes.submit(partial(fit_run, endless))
+    future = processes.submit(lambda one: fit_run(endless, one.full), Dataset(data))
     processes.close()
     with pytest.raises(InputError, match="stopped"):
         future.result(timeout=60)
@@ -102,16 +134,29 @@ def cluster(tmp_path):
                 process.wait()
 
 
-def test_dask_gives_equal_results_when_a_worker_is_killed(cells, data, expected, cluster):
+def test_dask_gives_equal_results_when_a_worker_is_killed(planned, expected, cluster):
     client, processes = cluster
 
     def kill_one():
         assert all(client.run(lambda: "mvcore.sweeps" in sys.modules).values()), "both took part"
         processes[0].kill()
 
-    table = run(cells, data, kill_one, scheduler=client.scheduler.address)
+    table = run(planned, kill_one, scheduler=client.scheduler.address)
     pd.testing.assert_frame_equal(table, expected)
     assert len(client.nthreads()) == 1
+
+
+def test_a_scheduler_without_workers_is_reported(data, quick, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "_PATIENCE_SECONDS", 0)
+    with (
+        distributed.LocalCluster(
+            n_workers=0, host="127.0.0.1", scheduler_port=0, dashboard_address="127.0.0.1:0"
+        ) as empty,
+        pytest.warns(UserWarning, match="has no workers"),
+        pytest.raises(InputError, match="Start one with"),
+    ):
+        mvcore.sweep(data, scheduler=empty.scheduler_address, **quick)
 
 
 def test_a_bad_scheduler_address_is_refused(data, quick):

@@ -37,8 +37,8 @@ class Refitter:
     @property
     def method(self) -> str:
         if self.untrained:
-            return "the starting groups, which training hardly changed, were found again"
-        return "the model was fitted again"
+            return "grouped afresh without the training, which had changed few labels"
+        return "fitted afresh"
 
     def pool(self, most: int) -> np.ndarray:
         """A fair sample of distinct rows: ``most`` of them, or more if there are many clusters."""

@@ -1,7 +1,7 @@
 """The space in which clusters are judged: made from the data alone, never from a partition."""
 
+import functools
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from mvcore.numerics.scores import separation_scores
 
 # Enough for a silhouette to two decimals; all pairs of them fit in a few megabytes.
 _MOST_SAMPLES = 1_000
+# Drawing by content ignores the order of the rows, but has to read them all.
+_MOST_HASHED = 10_000
 _COMPONENTS = 32
 
 
@@ -32,27 +34,31 @@ class UntrainedSpace:
         return separation_scores(self.points, np.asarray(labels)[self.rows])
 
 
-_SPACES: WeakKeyDictionary[MultiViewData, dict[int, UntrainedSpace]] = WeakKeyDictionary()
-
-
 def untrained_space(data: MultiViewData, seed: int = 0) -> UntrainedSpace:
     """The same space for every method and setting. ``seed`` draws its at most 1,000 samples."""
-    # Scores, baselines and the verdict all ask for it, so it lives as long as the data does.
-    by_seed = _SPACES.setdefault(data, {})
-    if seed not in by_seed:
-        by_seed[seed] = _make_space(data, seed)
-    return by_seed[seed]
+    if not (kept := _shelf(data.fingerprint, seed)):
+        kept.append(_make_space(data, make_rng(seed)))
+    return kept[0]
 
 
-def _make_space(data: MultiViewData, seed: int) -> UntrainedSpace:
+@functools.lru_cache(maxsize=8)
+def _shelf(fingerprint: str, seed: int) -> list[UntrainedSpace]:
+    """Scores, baselines and the verdict share one space. This keeps it without keeping the data."""
+    return []
+
+
+def _make_space(data: MultiViewData, rng: np.random.Generator) -> UntrainedSpace:
     from mvcore.data.preprocess import Preprocessor
     from mvcore.numerics.graph import fuse_views
 
-    rng = make_rng(seed)
-    rows = landmark_rows(distinct_rows(data, rng)[0], data.observed, _MOST_SAMPLES)
-    some = data.subset(rows)
+    rows = np.arange(data.n_samples)
+    if data.n_samples > _MOST_HASHED:
+        rows = landmark_rows(rng.permutation(rows), data.observed, _MOST_HASHED)
+        data = data.subset(rows)
+    chosen = landmark_rows(distinct_rows(data, rng)[0], data.observed, _MOST_SAMPLES)
+    some = data.subset(chosen)
     views = Preprocessor("auto", _COMPONENTS).fit(some, rng).transform(some)
-    return UntrainedSpace(rows, views, some.observed, fuse_views(views, some.observed))
+    return UntrainedSpace(rows[chosen], views, some.observed, fuse_views(views, some.observed))
 
 
 def label_free_scores(data: MultiViewData, labels: np.ndarray) -> dict[str, float]:

@@ -49,8 +49,8 @@ class Stability:
         jaccard = self.clusters["jaccard"]
         return (
             f"{(jaccard >= STABLE).sum()} of {len(jaccard)} clusters are stable (Jaccard of "
-            f"{STABLE} or more; mean {jaccard.mean():.2f}). In {len(self.refits)} subsamples of "
-            f"80% of {len(self.rows):,} samples, {self.method}."
+            f"{STABLE} or more; mean {jaccard.mean():.2f}) in {len(self.refits)} subsamples, each "
+            f"80% of {len(self.rows):,} samples and {self.method}."
         )
 
     def __repr__(self) -> str:

@@ -14,11 +14,15 @@ from mvcore.data import MultiViewData
 from mvcore.numerics.arrays import make_rng
 
 # Skewed and discrete clouds are never quite like the references, however many samples there are.
-NEEDED_CONTRAST = 1.65
+NEEDED_CONTRAST = 1.7
+_BEYOND_DOUBT = 5
 _MOST_SAMPLES = 600
 _FEWEST_SAMPLES = 12
 _MOST_PARTS = 12
-_NEIGHBORS = 20
+_NEIGHBORS = 16
+_MOST_COMPONENTS = 16
+# A rarer pattern of missing views has too few rows to mix.
+_FEWEST_MIXED = 6
 # Keeps the cost of a graph that is already in pieces above zero.
 _LEAST_COST = 1e-3
 
@@ -41,24 +45,22 @@ def find_structure(data: MultiViewData, seed: int = 0) -> Structure:
 
 
 def structure_of(space: UntrainedSpace, rng: np.random.Generator) -> Structure:
-    from mvcore.partition.groups import leading_components
-
     observed = space.observed[:_MOST_SAMPLES]
     if len(observed) < _FEWEST_SAMPLES:
         return Structure(
             False, 1.0, f"Too few distinct samples to test for clusters: {len(observed)}."
         )
-    views = leading_components([x[:_MOST_SAMPLES] for x in space.views], 2)
-    draws: list[_Draw] = [rng.standard_normal, lambda shape: rng.uniform(-1, 1, shape)]
-    repeats = 3 if len(observed) > _MOST_SAMPLES / 2 else 6
-    references = [
-        np.mean(
-            [_cut_costs(_cloud(views, observed, draw), observed, rng) for _ in range(repeats)], 0
-        )
-        for draw in draws
-    ]
-    excess = np.min(references, axis=0) - _cut_costs(views, observed, rng)
-    return _verdict(float(np.exp(excess.max())))
+    views = [_evened(x)[:_MOST_SAMPLES] for x in space.views]
+    costs = _cut_costs(views, observed, rng)
+    # A flat cloud is cheaper to cut than a bell-shaped one, and the data has to beat both.
+    shapes: list[_Draw] = [rng.standard_normal, lambda size: rng.uniform(-1, 1, size)]
+    references = []
+    for _ in range(3 if len(observed) > _MOST_SAMPLES / 2 else 6):
+        references.append([_cut_costs(_cloud(views, observed, s), observed, rng) for s in shapes])
+        contrast = float(np.exp((np.mean(references, axis=0).min(axis=0) - costs).max()))
+        if contrast > _BEYOND_DOUBT:
+            break
+    return _verdict(contrast)
 
 
 def reference_points(space: UntrainedSpace, rng: np.random.Generator) -> np.ndarray:
@@ -82,6 +84,17 @@ def _verdict(contrast: float) -> Structure:
     return Structure(contrast >= NEEDED_CONTRAST, contrast, statement)
 
 
+def _evened(x: np.ndarray) -> np.ndarray:
+    """The leading components, less the variance of the next, which is taken for noise.
+
+    Each spread is then cut to its square root, so that one strong gradient cannot hide clusters.
+    """
+    energy = np.einsum("ij,ij->j", x, x) + 1e-12
+    count = int(np.clip(len(energy) // 2, 2, _MOST_COMPONENTS))
+    noise = energy[count:].max(initial=0)
+    return (x * np.sqrt((1 - noise / energy).clip(min=1e-3)) / energy**0.25)[:, :count]
+
+
 def _cut_costs(
     views: list[np.ndarray], observed: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
@@ -98,9 +111,17 @@ def _cut_costs(
 
 def _cloud(views: list[np.ndarray], observed: np.ndarray, draw: _Draw) -> list[np.ndarray]:
     """One cloud with the covariances of ``views``, within each pattern of missing views."""
+    widths = [x.shape[1] for x in views]
     joined = np.hstack(views)
-    pattern = np.unique(observed, axis=0, return_inverse=True)[1].ravel()
-    for rows in pattern == np.arange(pattern.max() + 1)[:, None]:
-        _, spread, axes = np.linalg.svd(joined[rows], full_matrices=False)
-        joined[rows] = np.linalg.qr(draw((rows.sum(), len(spread))))[0] * spread @ axes
-    return np.split(joined, np.cumsum([x.shape[1] for x in views])[:-1], axis=1)
+    cloud = np.empty_like(joined)
+    for pattern in np.unique(observed, axis=0):
+        rows = (observed == pattern).all(axis=1)
+        if (count := rows.sum()) >= _FEWEST_MIXED:
+            _, spread, axes = np.linalg.svd(joined[rows], full_matrices=False)
+            cloud[rows] = np.linalg.qr(draw((count, len(spread))))[0] * spread @ axes
+        else:
+            holders = joined[observed[:, pattern].all(axis=1)]
+            blends = draw((count, len(holders))).astype(np.float32)
+            blends /= np.linalg.norm(blends, axis=1, keepdims=True)
+            cloud[rows] = blends @ holders * np.repeat(pattern, widths)
+    return np.split(cloud, np.cumsum(widths)[:-1], axis=1)

@@ -39,7 +39,8 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; background: white;
 .pairs { display: grid; grid-template-columns: repeat(auto-fit, minmax(26rem, 1fr)); gap: 1rem 2rem;
   align-items: start; }
 .pairs > * { min-width: 0; break-inside: avoid; }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
+table { border-collapse: collapse; width: 100%; margin-bottom: 1.2rem;
+  font-variant-numeric: tabular-nums; }
 th, td { text-align: left; vertical-align: top; padding: .25rem .9rem .25rem 0;
   border-bottom: 1px solid #ddd; white-space: pre-line; overflow-wrap: break-word; }
 .verdict { font-size: 1.15rem; padding: .7rem 1rem; border-left: 4px solid #2f86e0;
@@ -109,6 +110,7 @@ def _sections(run: Run, source: str | None, covariates: Covariates | None) -> It
         yield from _covariates(covariates)
     yield "<h2>The training</h2>"
     yield _paragraph(
+        "Training pulls clusters apart, even in noise, so these pictures are no evidence. "
         "Stars are prototypes, a shape a view; lines join matched ones. "
         "The camera button of a figure saves it as SVG."
     )
@@ -139,9 +141,7 @@ def _evidence(assessment: Assessment, with_refits: bool) -> Iterator[str]:
     else:
         yield _paragraph(f"{stability.statement} {captions.STABILITY}")
         yield _embedded(stability_figure(assessment), "stability")
-        shakiest = stability.samples.nsmallest(
-            min(_LEAST_SURE, len(stability.clusters)), "agreement"
-        )
+        shakiest = stability.samples.nsmallest(_LEAST_SURE, "agreement")
         yield _pairs([frame_table(stability.clusters), frame_table(shakiest)])
     yield "<h2>Which views carry the clusters</h2>"
     yield _paragraph(captions.VIEWS)

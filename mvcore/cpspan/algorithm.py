@@ -22,6 +22,9 @@ from mvcore.cpspan.pruning import PRUNING_EPOCHS, prune
 from mvcore.cpspan.state import Training
 from mvcore.errors import InputError
 
+# Fewer samples give no usable means and covariances; more give too few steps.
+_BATCH_SIZES = (16, 512)
+
 
 def train(training: Training, stage: Stage) -> Iterator[None]:
     """Run "pretrain", which only reconstructs, or "align". Pauses after each epoch."""
@@ -29,9 +32,11 @@ def train(training: Training, stage: Stage) -> Iterator[None]:
     alpha, beta = (settings.alpha, settings.beta) if aligning else (0, 0)
     weights = {"reconstruction": 1, "sample": alpha, "prototype": beta, "pull": beta}
     optimiser = Adam(training.encoder, training.decoder)
-    for learning_rate in _learning_rates(training, aligning):
+    # Distances between views mean nothing until their samples have begun to align.
+    first_matched = settings.warmup_epochs if training.groups is None else 0
+    for epoch, learning_rate in enumerate(_learning_rates(training, aligning)):
         # Eq. 2 and 7-11. Both are constants for the epoch: no gradient passes through them.
-        prototypes = training.snapshot().prototypes if beta else None
+        prototypes = training.snapshot().prototypes if beta and epoch >= first_matched else None
         for batch in _batches(training):
             check_cancelled()
             terms = objective(training, batch, bool(alpha), prototypes, settings.noise)
@@ -106,9 +111,8 @@ def _learning_rates(training: Training, aligning: bool) -> list[float]:
 
 def _batches(training: Training) -> tuple[Tensor, ...]:
     settings, n_samples = training.settings, training.x.shape[1]
-    # Many clusters take more steps to pull apart.
-    n_steps = np.clip(settings.n_clusters // 4, 8, 24)
-    batch_size = settings.batch_size or int(np.clip(-(-n_samples // n_steps), 16, 512))
+    even_share = -(-n_samples // settings.min_batches)
+    batch_size = settings.batch_size or int(np.clip(even_share, *_BATCH_SIZES))
     shuffled = torch.as_tensor(training.rng.permutation(n_samples), device=training.x.device)
     return shuffled.tensor_split(-(-n_samples // batch_size))
 

@@ -15,6 +15,8 @@ from mvcore.partition.mixture import stack_views
 
 # Unit length would flatten so few dimensions to a circle or a sphere.
 MOST_DIMENSIONS_WITH_LENGTH = 3
+# Under full whitening, views can agree in faint directions and stay apart in the strong ones.
+_DECORRELATION_RIDGE = 0.2
 
 
 def whitener(covariance: Tensor, ridge: float) -> Tensor:
@@ -32,7 +34,7 @@ def decorrelation(embeddings: Tensor, present: Tensor, normalized: bool) -> Tens
     if not normalized:
         return torch.eye(embeddings.shape[2]).to(embeddings)
     rows = embeddings.flatten(end_dim=1)
-    return whitener(rows.T @ rows / present.sum(), ridge=0.01)
+    return whitener(rows.T @ rows / present.sum(), _DECORRELATION_RIDGE)
 
 
 @dataclass(frozen=True)

@@ -142,7 +142,7 @@ class Fit:
             labels, centres = kmeans_from(points, groups.cpu().numpy(), k)
             if len(np.unique(labels)) == k:
                 return centres
-        labels, centres = kmeans(points, k, self.training.rng)
+        labels, centres = kmeans(points, k, self.training.rng, n_init=10)
         everyone = np.arange(k)
         by_prototype = np.append(self._nearest_prototypes(len(points)), everyone)
         numbers = match_clusters(by_prototype, np.append(labels, everyone))[-k:]

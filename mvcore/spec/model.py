@@ -95,15 +95,17 @@ class ModelSettings:
         float, 0, 10, first_used="pretrain",
     )  # fmt: skip
     pretrain_epochs: int = declare(
-        3, "Pre-training epochs", "Passes over the data with the reconstruction loss alone.",
+        2, "Pre-training epochs", "Passes over the data with the reconstruction loss alone.",
         int, 0, 10_000, grid=_EPOCHS, first_used="pretrain",
     )  # fmt: skip
     align_epochs: int = declare(
-        10, "Alignment epochs", "Passes over the data with all the losses.",
+        8, "Alignment epochs", "Passes over the data with all the losses.",
         int, 0, 10_000, grid=_EPOCHS, first_used="align",
     )  # fmt: skip
     warmup_epochs: int = declare(
-        5, "Warm-up epochs", "How many alignment epochs run at a lower, rising learning rate.",
+        2, "Warm-up epochs", 
+        "How many alignment epochs run at a lower, rising learning rate. Without starting groups, "
+        "prototypes are matched and aligned only after them.",
         int, 0, 10_000, first_used="align",
     )  # fmt: skip
     learning_rate: float = declare(
@@ -114,8 +116,12 @@ class ModelSettings:
         0.02, "Alignment rate", "Adam's learning rate in alignment.",
         float, 0, float("inf"), first_used="align",
     )  # fmt: skip
+    min_batches: int = declare(
+        2, "Batches", "Without a batch size, an epoch has this many batches, or more of 512 samples.",
+        int, 1, 1_000, first_used="pretrain",
+    )  # fmt: skip
     batch_size: int | None = declare(
-        None, "Batch size", "None chooses it from the numbers of samples and clusters.",
+        None, "Batch size", "The samples in a step. None follows from min_batches.",
         int, 2, 8_192, first_used="pretrain",
     )  # fmt: skip
     max_samples: int | None = declare(
@@ -144,11 +150,13 @@ RECIPES: dict[str, dict[str, Any]] = {
     "tuned": {},
     "plain": {
         "alpha": 0.3,
-        "beta": 0.1,
+        "beta": 0.5,
         "anchors": "first_view",
         "noise": 1.0,
-        "align_epochs": 20,
-        "warmup_epochs": 3,
+        "min_batches": 8,
+        "pretrain_epochs": 3,
+        "align_epochs": 15,
+        "warmup_epochs": 5,
         "align_learning_rate": 0.01,
     },
     "paper": {

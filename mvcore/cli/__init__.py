@@ -5,7 +5,7 @@ import typer
 from mvcore.cli.commands.cluster import cluster
 from mvcore.cli.commands.predict import predict
 from mvcore.cli.commands.serve import serve
-from mvcore.cli.commands.sweep import sweep
+from mvcore.cli.commands.sweep import reproduce, sweep
 from mvcore.cli.console import OneLineErrors
 from mvcore.process import calm_idle_threads
 
@@ -23,6 +23,7 @@ app.callback()(calm_idle_threads)
 app.command()(cluster)
 app.command()(predict)
 app.command()(sweep)
+app.command()(reproduce)
 app.command("app", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
     serve
 )

@@ -103,7 +103,7 @@ class ModelSettings:
         int, 0, 10_000, grid=_EPOCHS, first_used="align",
     )  # fmt: skip
     warmup_epochs: int = declare(
-        2, "Warm-up epochs", 
+        2, "Warm-up epochs",
         "How many alignment epochs run at a lower, rising learning rate. Without starting groups, "
         "prototypes are matched and aligned only after them.",
         int, 0, 10_000, first_used="align",
@@ -117,7 +117,7 @@ class ModelSettings:
         float, 0, float("inf"), first_used="align",
     )  # fmt: skip
     min_batches: int = declare(
-        2, "Batches", "Without a batch size, an epoch has this many batches, or more of 512 samples.",
+        2, "Batches", "Without a batch size, an epoch has this many batches, or more of 512.",
         int, 1, 1_000, first_used="pretrain",
     )  # fmt: skip
     batch_size: int | None = declare(

@@ -62,18 +62,6 @@ class Setting:
         parts = (part.rpartition("=") for part in text.split(","))
         return self.check({unquote(view.strip()): self._read_one(x) for view, _, x in parts})
 
-    def parse_list(self, text: str) -> list[Any]:
-        """Read values separated by commas or by spaces, leaving out repeats."""
-        if self.shape == "by view":
-            return [self.parse(text)]
-        words = text.split(",") if "," in text else text.split()
-        if any(len(word.split()) > 1 for word in words):
-            raise InputError(
-                f"{self.name}: {text[:_LONGEST_TEXT]!r} mixes commas and spaces. Write decimals "
-                "with a point, and put commas between the values: 0.1,0.5."
-            )
-        return list(dict.fromkeys(self.parse(word) for word in words if word.strip()))
-
     def _read_one(self, text: str) -> Any:
         value = text.strip().lower()[:_LONGEST_TEXT]
         with suppress(ValueError):

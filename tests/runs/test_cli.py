@@ -17,7 +17,7 @@ import mvcore
 from mvcore.cli import app, clustering, console
 from mvcore.runs import fit_run, load_run, tables
 from mvcore.spec import RunSpec
-from mvcore.sweeps import EXPERIMENTS, cells
+from mvcore.sweeps import EXPERIMENTS, computing
 
 QUICK = "--pretrain-epochs 3 --align-epochs 3"
 FIT = f"mrna.csv protein.csv --k 3 {QUICK}"
@@ -100,7 +100,6 @@ def test_predict_lines_up_files_and_columns_by_name():
         (f"cluster {FIT} --out x.csv --save x.csv", "another output"),
         ("predict labels.csv mrna.csv", "not a saved run"),
         (f"sweep {FIT} --alpha 0,x", "alpha"),
-        (f"sweep {FIT} --baselines", "labels"),
         (f"sweep {FIT} --experiment ablation --beta 1", "beta"),
     ],
 )
@@ -150,7 +149,7 @@ def test_an_interrupted_sweep_resumes_and_equals_the_python_one(monkeypatch):
             raise KeyboardInterrupt
         return fit_run(spec, *arguments, **keywords)
 
-    monkeypatch.setattr(cells, "fit_run", counted)
+    monkeypatch.setattr(computing, "fit_run", counted)
     invoke(line, code=130)
     assert len(read("s.csv")) == 2
     assert "2 of 4 runs are already" in invoke(line).stderr

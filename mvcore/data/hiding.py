@@ -44,7 +44,7 @@ def hide_views(
         observed[chosen, (draw[chosen, None] > thresholds).sum(axis=1)] = False
     # Views that lose rows are copied as they are erased; the others are copied here.
     untouched = (observed == data.observed).all(axis=0)
-    return MultiViewData(
+    hidden = MultiViewData(
         [x.copy() if same else x for x, same in zip(data.views, untouched, strict=True)],
         labels=data.labels,
         observed=observed,
@@ -52,6 +52,8 @@ def hide_views(
         view_names=data.view_names,
         feature_names=data.feature_names,
     )
+    hidden.notes = data.notes | hidden.notes
+    return hidden
 
 
 def _log_risk(data: MultiViewData, mechanism: str, rng: np.random.Generator) -> np.ndarray:

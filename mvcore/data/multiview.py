@@ -1,7 +1,9 @@
 """MultiViewData: the views of one set of samples, and which of them each sample has."""
 
 import hashlib
+import warnings
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -11,6 +13,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from mvcore.data.gaps import without_gap_codes, zero_filled_rows
 from mvcore.errors import InputError, name_some
 from mvcore.numerics.arrays import View, row_chunks
 from mvcore.tables.frames import align_frames
@@ -21,7 +24,10 @@ class MultiViewData:
     """Two or more views (samples x features each) of the same samples.
 
     A sample lacks a view where its row is all NaN or ``observed`` is False. Such rows hold NaN in
-    dense views and nothing in sparse ones. An all-zero row is data. Float arrays are not copied.
+    dense views and nothing in sparse ones. Float arrays are not copied.
+
+    Masked cells, gap codes such as -999, and rows of zeros among dense rows that are far from zero
+    are missing too. ``notes`` lists what was read so, by view name, and a warning says it.
 
     DataFrames are joined by their index, or by a column such as ``sample_id``, where that holds
     IDs. Their column names are kept, and each category becomes a feature ``column=value``.
@@ -56,6 +62,8 @@ class MultiViewData:
         self.labels = None if labels is None else _as_labels(labels, n_samples)
         self.observed = _as_mask(observed, n_samples, len(views))
         self.views: list[View] = [self._blank_missing(x, v) for v, x in enumerate(matrices)]
+        self.notes: dict[str, list[str]] = {}
+        self._blank_coded_gaps()
         if len(empty := self.sample_ids[~self.observed.any(axis=1)]):
             raise InputError(f"These samples have no view at all: {name_some(list(empty))}.")
 
@@ -104,14 +112,16 @@ class MultiViewData:
 
     def subset(self, rows: Any) -> MultiViewData:
         """The samples at ``rows`` (indices, a slice or a boolean mask), in that order."""
-        return MultiViewData(
-            [view[rows] for view in self.views],
-            labels=None if self.labels is None else self.labels[rows],
-            observed=self.observed[rows],
-            sample_ids=self.sample_ids[rows],
-            view_names=self.view_names,
-            feature_names=self.feature_names,
-        )
+        ids = self.sample_ids[rows]
+        if ids.ndim != 1 or not len(ids):
+            raise InputError("Choose at least one sample, by a list, a slice or a mask of rows.")
+        # Not through the constructor: what counts as a gap was decided on all the samples.
+        part = copy(self)
+        vars(part).pop("fingerprint", None)
+        part.views, part.observed = [view[rows] for view in self.views], self.observed[rows]
+        part.labels = None if self.labels is None else self.labels[rows]
+        part.sample_ids = np.array(_unique_names(ids, len(ids), "sample IDs"), dtype=object)
+        return part
 
     def require_linked_views(self) -> None:
         """Refuse views that cannot be aligned. Fits need this; new samples to predict do not."""
@@ -131,6 +141,21 @@ class MultiViewData:
             f"MultiViewData({self.n_samples} samples, views of {widths} features, "
             f"{self.missing_rate:.0%} incomplete)"
         )
+
+    def _blank_coded_gaps(self) -> None:
+        zero_rows = np.column_stack(zero_filled_rows(self.views))
+        # A sample of nothing but zeros would be left with no view.
+        zero_rows &= (self.observed & ~zero_rows).any(axis=1, keepdims=True)
+        self.observed &= ~zero_rows
+        for v, (name, count) in enumerate(zip(self.view_names, zero_rows.sum(axis=0), strict=True)):
+            view, notes = without_gap_codes(
+                self._blank_missing(self.views[v], v) if count else self.views[v]
+            )
+            if count:
+                notes.append(f"Read rows of zeros as a missing view, in {count:,} of the samples.")
+            if notes:
+                self.views[v], self.notes[name] = self._blank_missing(view, v), notes
+                warnings.warn(f"View {name!r}: {' '.join(notes)}", stacklevel=3)
 
     def _blank_missing(self, view: View, v: int) -> View:
         """Mark all-NaN rows as missing, erase missing rows and refuse infinite values."""

@@ -1,4 +1,4 @@
-"""Random generators, and a shuffle of the samples that does not depend on their order."""
+"""A shuffle of the samples that does not depend on their order."""
 
 import numpy as np
 import pandas as pd
@@ -6,6 +6,9 @@ from scipy import sparse
 
 from mvcore.data import MultiViewData
 from mvcore.numerics.arrays import View, row_chunks
+
+# Values this many times their range from zero keep only four digits of it in single precision.
+_LARGE_OFFSET = 1_000
 
 
 def distinct_rows(data: MultiViewData, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -39,7 +42,11 @@ def landmark_rows(rows: np.ndarray, observed: np.ndarray, most: int) -> np.ndarr
 
 def _weighted_bits(view: View, weights: np.ndarray) -> np.ndarray:
     if isinstance(view, np.ndarray):
-        return np.concatenate([_bits(view[rows]) @ weights for rows in row_chunks(*view.shape)])
+        # In single precision, timestamps that are seconds apart would all look the same.
+        low, high = np.fmin.reduce(view), np.fmax.reduce(view)
+        offset = np.where((abs(low) / _LARGE_OFFSET > high - low) & (high > low), low, 0)
+        chunks = row_chunks(*view.shape)
+        return np.concatenate([_bits(view[rows] - offset) @ weights for rows in chunks])
     return sparse.csr_array((_bits(view.data), view.indices, view.indptr), view.shape) @ weights
 
 

@@ -108,3 +108,23 @@ def _amplify_above(operator: sparse.csr_array, block: np.ndarray, cutoff: float)
     for _ in range(degree - 1):
         previous, current = current, doubled @ current - previous
     return current
+
+
+def pivoted_partition(vectors: np.ndarray) -> np.ndarray:
+    """A partition from k eigenvectors, by column-pivoted QR (Damle, Minden and Ying, 2019).
+
+    It picks k samples in the most different directions, and draws no random number.
+    """
+    # Torch and einsum only: a BLAS thread pool would fight torch's for the cores.
+    k = vectors.shape[1]
+    columns = np.ascontiguousarray(vectors.T)
+    remaining = np.einsum("kn,kn->n", columns, columns)
+    basis = np.zeros((k, k), dtype=np.float32)
+    pivots = []
+    for j in range(k):
+        pivots.append(remaining.argmax())
+        row = vectors[pivots[-1]]
+        basis[j] = unit_rows(row - np.einsum("j,jk->k", np.einsum("jk,k->j", basis, row), basis))
+        remaining -= np.einsum("k,kn->n", basis[j], columns) ** 2
+    left, _, right = torch.linalg.svd(torch.as_tensor(columns[:, pivots]))
+    return (torch.as_tensor(columns).T @ (left @ right)).abs().numpy().argmax(axis=1)

@@ -1,21 +1,55 @@
-"""Does a view have anything in common with the others?"""
+"""Which views describe the same clusters, and which are better left out?"""
 
 import numpy as np
 import torch
+from scipy.sparse.csgraph import connected_components
 
+from mvcore.numerics.kmeans import kmeans
 from mvcore.numerics.neighbors import unit_rows
-from mvcore.partition.mixture import stack_views
+from mvcore.partition.mixture import FLOOR_WEIGHT, stack_views
 
+# Not zero: a sample that has only a muted view is still placed by it.
+MUTED = 0.02
 _COMPONENTS = 24
-_BY_CHANCE = 4
-_BEYOND_DOUBT = 20
+# Between independent views, a z-score passes the first once in 100 and the second almost never.
+_BY_CHANCE, _BEYOND_DOUBT = 4, 10
+# Fewer shared samples than this cannot show that a view is unrelated.
+_FEWEST_SHARED = 40
+# The gain of a split that is clear. Slicing noise gains about 0.3, and a yes/no column 0.2.
+_CLEAR_SPLIT = 0.5
 
 
-def view_agreement(views: list[np.ndarray], observed: np.ndarray) -> np.ndarray:
-    """A weight a view: 1, falling to 0.02 for a view that is independent of all the others.
+def view_agreement(
+    views: list[np.ndarray], observed: np.ndarray, floors: list[np.ndarray] | None = None
+) -> np.ndarray:
+    """A weight a view: 1, falling to ``MUTED`` for a view that is unrelated to those that count.
 
-    Each pair of views is tested for whether samples alike in one are alike in the other (a
-    z-score of the linear Hilbert-Schmidt criterion). If no pair passes, all views count fully.
+    Views that depend on each other form a camp. If there are several camps, the one whose views
+    split most clearly counts, and so does any that is as clear.
+    """
+    z = _dependence(views, observed)
+    shared = observed.T.astype(int) @ observed
+    np.fill_diagonal(shared, 0)
+    unknown = shared.max(axis=1) < _FEWEST_SHARED
+    z[unknown], z[:, unknown] = 0, 0
+    n_camps, camp = connected_components(z > _BEYOND_DOUBT, directed=False)
+    if n_camps == 1 or unknown.all():
+        return np.ones(len(views), dtype=np.float32)
+    floors = floors or [np.zeros(x.shape[1]) for x in views]
+    clarity = [
+        _split_gain(x[seen], floor)
+        for x, seen, floor in zip(views, observed.T, floors, strict=True)
+    ]
+    votes = np.bincount(camp, np.minimum(clarity, _CLEAR_SPLIT) * ~unknown)
+    counts = votes[camp] == votes.max()
+    by_link = (z[:, counts].max(axis=1) - _BY_CHANCE) / (_BEYOND_DOUBT - _BY_CHANCE)
+    return np.where(counts | unknown, 1, by_link.clip(MUTED, 1)).astype(np.float32)
+
+
+def _dependence(views: list[np.ndarray], observed: np.ndarray) -> np.ndarray:
+    """For each pair of views, how surely samples alike in one are alike in the other.
+
+    This is a z-score of the linear Hilbert-Schmidt criterion (Gretton et al., 2005).
     """
     units = stack_views([unit_rows(x[:, :_COMPONENTS]) for x in views])
     seen = torch.as_tensor(observed)
@@ -27,11 +61,19 @@ def view_agreement(views: list[np.ndarray], observed: np.ndarray) -> np.ndarray:
         if scale > 0:
             own = a.square().sum(dim=1) @ b.square().sum(dim=1)
             z[i, j] = z[j, i] = len(a) * ((a.T @ b).square().sum() - own) / scale
-    excess = z.max(axis=1) - _BY_CHANCE
-    # Too few shared samples to tell is no evidence against a view.
-    excess[
-        (observed.T.astype(int) @ observed * ~np.eye(len(views), dtype=bool)).max(axis=1) < 40
-    ] = np.inf
-    if np.max(z) < _BEYOND_DOUBT:
-        return np.ones(len(views), dtype=np.float32)
-    return np.clip(excess / (_BEYOND_DOUBT / 2 - _BY_CHANCE), 0.02, 1).astype(np.float32)
+    return z
+
+
+def _split_gain(x: np.ndarray, floor: np.ndarray) -> float:
+    """The log-likelihood a sample that the best cut of one view in two gains along its direction.
+
+    Half of a typical component's variance counts as noise, so that a cut gains most where many
+    columns agree on it.
+    """
+    variances = np.square(x).mean(axis=0) + 1e-12
+    noise = np.median(variances) / 2 + FLOOR_WEIGHT * floor
+    scaled = (x / np.sqrt(noise))[:, :_COMPONENTS].astype(np.float32)
+    first, second = kmeans(scaled, 2, np.random.default_rng(0))[1]
+    along = np.einsum("ij,j->i", scaled, unit_rows(first - second))
+    between = max(-np.dot(first, second), 0)
+    return float(np.log((along.var() + 1) / (max(along.var() - between, 0) + 1)) / 2)

@@ -9,10 +9,21 @@ from torch import Tensor
 
 from mvcore.numerics.kmeans import group_means
 
+# A yes/no column has no variance within the two sides of its own split, which a Gaussian would
+# take for perfect clusters. So this multiple of its variance counts as noise.
+FLOOR_WEIGHT = 2
+# Shares of a view's mean variance that are added to each direction: little to compare partitions,
+# where faint directions matter, and more to place single samples.
+_RIDGE_FOR_GAINS, _RIDGE_FOR_EVIDENCE = 0.02, 0.1
+# No view is trusted beyond this chance of naming a wrong group.
+_LEAST_DOUBT = 0.05
+
 
 def stack_views(views: list[np.ndarray]) -> Tensor:
     """Views of different widths as one (V, n, width) tensor, padded with zeros."""
-    stacked = torch.zeros(len(views), len(views[0]), max(x.shape[1] for x in views))
+    stacked = torch.zeros(
+        len(views), len(views[0]), max(x.shape[1] for x in views), dtype=torch.float32
+    )
     for target, x in zip(stacked, views, strict=True):
         target[:, : x.shape[1]] = torch.as_tensor(x)
     return stacked
@@ -21,13 +32,23 @@ def stack_views(views: list[np.ndarray]) -> Tensor:
 class ViewMixture:
     """The views of one data set, ready to have partitions of it scored."""
 
-    def __init__(self, views: list[np.ndarray], observed: np.ndarray, n_clusters: int) -> None:
+    def __init__(
+        self,
+        views: list[np.ndarray],
+        observed: np.ndarray,
+        n_clusters: int,
+        floors: list[np.ndarray] | None = None,
+    ) -> None:
         self.n_clusters = n_clusters
         self.widths = [x.shape[1] for x in views]
         self.points = stack_views(views)
         self.present = torch.as_tensor(observed.T.copy())
         self.counts = self.present.sum(dim=1)[:, None, None]
         self.second_moment = self.points.mT @ self.points / self.counts
+        if floors is not None:
+            self.second_moment += (
+                FLOOR_WEIGHT * stack_views([x[None] for x in floors])[:, 0].diag_embed()
+            )
 
     def gains(self, labels: np.ndarray) -> np.ndarray:
         """For each view, the log-likelihood a sample that ``labels`` gains over a single cluster.
@@ -36,10 +57,22 @@ class ViewMixture:
         linear map of a view, so it can compare partitions that were found with different metrics.
         """
         total, within = (
-            torch.logdet(self._ridged(covariance, self.second_moment, 0.02).double())
+            torch.logdet(self._ridged(covariance, self.second_moment, _RIDGE_FOR_GAINS).double())
             for covariance in (self.second_moment, self._within(torch.as_tensor(labels))[2])
         )
         return ((total - within) * self.present.double().mean(dim=1) / 2).numpy()
+
+    def information(self, labels: np.ndarray) -> np.ndarray:
+        """For each view, the nats a sample that it tells of ``labels``, the sample being left out.
+
+        Unlike :meth:`gains` it is bounded, so that one small, tight cluster cannot decide it.
+        """
+        own = torch.as_tensor(self.evidence(labels)).softmax(dim=2)[
+            :, np.arange(len(labels)), labels
+        ]
+        chance = (1 - _LEAST_DOUBT) * own.numpy() + _LEAST_DOUBT / self.n_clusters
+        shares = np.bincount(labels)[labels] / len(labels)
+        return ((np.log(chance) - np.log(shares).mean()) * self.present.numpy()).mean(axis=1)
 
     def whitened(self, labels: np.ndarray, ridge: float) -> list[np.ndarray]:
         """The views, mapped so that the clusters of ``labels`` are about round."""
@@ -50,10 +83,10 @@ class ViewMixture:
         """Log-likelihoods (V, n, k), each sample being left out of the means and the covariance."""
         own = torch.as_tensor(labels)
         means, sizes, within = self._within(own)
-        whitener = self._whitener(within, 0.1)
+        whitener = self._whitener(within, _RIDGE_FOR_EVIDENCE)
         points, centres = self.points @ whitener, means @ whitener
         is_own = own[:, None] == torch.arange(self.n_clusters)
-        others = sizes[:, None] - is_own.float()
+        others = sizes[:, None] - is_own.to(sizes)
         # Leaving its cluster moves that mean away from the sample by this factor.
         stretch = torch.where(is_own, sizes[:, None] / others.clamp(min=1), 1)
         distances = torch.cdist(points, centres).square() * stretch.square()
@@ -84,5 +117,5 @@ class ViewMixture:
 
     def _ridged(self, covariance: Tensor, yardstick: Tensor, ridge: float) -> Tensor:
         variance = yardstick.diagonal(dim1=1, dim2=2).sum(dim=1) / torch.tensor(self.widths)
-        identity = torch.eye(covariance.shape[1])
+        identity = torch.eye(covariance.shape[1], dtype=covariance.dtype)
         return covariance + (ridge * variance + 1e-9)[:, None, None] * identity

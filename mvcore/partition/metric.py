@@ -1,0 +1,123 @@
+"""Choose how to measure likeness between samples. No one way suits all data.
+
+A view's leading components suit noisy data, and flattening them suits data with strong nuisance
+directions, such as lighting. k-means is tried in each metric, and the better partition decides.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mvcore.numerics.kmeans import kmeans
+from mvcore.numerics.neighbors import Device
+from mvcore.partition.agreement import MUTED, view_agreement
+from mvcore.partition.fusion import fuse_views
+from mvcore.partition.mixture import ViewMixture
+
+# The leading metric keeps this many components, or k if that is more.
+_LEADING = 24
+# The flattened metric takes this many components for nuisance, and at most a quarter of them.
+_FLATTENED = 5
+# Without a k, the metrics are tried at this one: fine enough to show small clusters.
+_TRIAL_CLUSTERS = 12
+# A trial fills missing views from this many samples, or five a cluster.
+_TRIAL_DONORS = 400
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A scale for each principal component, and a weight for each view."""
+
+    components: list[np.ndarray]
+    observed: np.ndarray
+    scales: list[np.ndarray]
+    weights: np.ndarray
+    device: Device = "cpu"
+
+    def rescale(self, views: list[np.ndarray]) -> list[np.ndarray]:
+        """The principal components of any samples, in this metric."""
+        return [x[:, : len(scale)] * scale for x, scale in zip(views, self.scales, strict=True)]
+
+    @cached_property
+    def views(self) -> list[np.ndarray]:
+        return self.rescale(self.components)
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        """A unit row a sample, with its missing views filled."""
+        return fuse_views(self.views, self.observed, self.weights, self.device)
+
+
+def choose_metric(
+    views: list[np.ndarray],
+    observed: np.ndarray,
+    rng: np.random.Generator,
+    device: Device = "cpu",
+    *,
+    weights: np.ndarray | None = None,
+    floors: list[np.ndarray] | None = None,
+) -> Metric:
+    """The metric that suits the data, whatever k is. Arguments are those of ``best_partition``."""
+    k = int(np.clip(len(observed) // 30, min(2, len(observed)), _TRIAL_CLUSTERS))
+    metrics = propose_metrics(views, observed, k, device, weights, floors)[:2]
+    mixture = ViewMixture(views, observed, k, floors)
+    gains = [mixture.gains(trial_partition(one, k, rng)) @ one.weights for one in metrics]
+    return metrics[np.argmax(gains)]
+
+
+def propose_metrics(
+    views: list[np.ndarray],
+    observed: np.ndarray,
+    n_clusters: int,
+    device: Device,
+    weights: np.ndarray | None,
+    floors: list[np.ndarray] | None,
+) -> list[Metric]:
+    """The leading and the flattened metric; if a view was muted, one that counts it after all."""
+    variances = [
+        np.einsum("ij,ij->j", x, x) / max(seen.sum(), 1) + 1e-12
+        for x, seen in zip(views, observed.T, strict=True)
+    ]
+    leading, flattened, shares = [], [], []
+    for variance, floor in zip(variances, floors or [0] * len(views), strict=True):
+        # What discrete columns would give a component even if unrelated says nothing of clusters.
+        kept = np.clip(1 - floor / variance, MUTED, 1).astype(np.float32)
+        signal, first = kept * variance, slice(max(n_clusters, _FLATTENED))
+        lead = _leading_scale(signal, n_clusters)
+        leading.append(lead * np.sqrt(kept[: len(lead)]))
+        flattened.append(_flattening_scale(signal) * np.sqrt(kept))
+        shares.append(signal[first].sum() / variance[first].sum())
+    prior = np.array(shares, dtype=np.float32)
+    if weights is not None:
+        prior *= np.maximum(weights / np.max(weights), 1e-6).astype(np.float32)
+    agreement = view_agreement(views, observed, floors)
+    choices = [(leading, prior * agreement), (flattened, prior * agreement)]
+    if agreement.min() < 0.5:
+        # A view that agrees with no other may still be the only one to part two clusters.
+        choices.append((leading, prior))
+    return [Metric(views, observed, scales, w / w.max(), device) for scales, w in choices]
+
+
+def trial_partition(metric: Metric, n_clusters: int, rng: np.random.Generator) -> np.ndarray:
+    """k-means in ``metric``, on a quick fill of the missing views."""
+    most = max(_TRIAL_DONORS, 5 * n_clusters)
+    points = (
+        metric.points
+        if len(metric.observed) <= most
+        else fuse_views(metric.views, metric.observed, metric.weights, metric.device, most)
+    )
+    return kmeans(points, n_clusters, rng, n_init=int(np.clip(40 // n_clusters, 1, 8)))[0]
+
+
+def _leading_scale(variance: np.ndarray, n_clusters: int) -> np.ndarray:
+    """Keep the first components, less the variance of the next, which is taken for noise."""
+    count = max(n_clusters, min(_LEADING, len(variance) // 2))
+    noise = variance[count] if count < len(variance) else 0
+    return np.sqrt((1 - noise / variance[:count]).clip(min=1e-3), dtype=np.float32)
+
+
+def _flattening_scale(variance: np.ndarray) -> np.ndarray:
+    """Shrink the strongest few components to the strength of the next."""
+    ceiling = np.sort(variance)[::-1][min(_FLATTENED, len(variance) // 4)]
+    return np.sqrt(np.minimum(1, ceiling / variance), dtype=np.float32)

@@ -21,6 +21,8 @@ _LONGEST_ROW = 1.5
 _LARGEST_Z = 8
 # A root must lower the skew by a tenth to be worth taking, and a log by as much again.
 _PRICE_OF_TRANSFORM = np.array([1, 1.1, 1.2])
+# Fewer rows say nothing of skew or depth.
+_FEWEST_ROWS = 10
 # Depth is told from signal only in so many columns: of whole numbers, or of other amounts.
 _COLUMNS_FOR_COUNTS, _COLUMNS_FOR_AMOUNTS = 10, 50
 # Depth lifts nearly all columns at once, and varies by at least a tenth between samples.
@@ -51,8 +53,8 @@ class Scaler:
         x = dense(x)
         unbounded = self.unbounded(x)
         if self.bounds is None or self.radius is None:
-            return unbounded.clip(-_LARGEST_Z, _LARGEST_Z).astype(np.float32, copy=False)
-        z = np.minimum(np.maximum(unbounded, self.bounds[0]), self.bounds[1], dtype=np.float32)
+            return unbounded.clip(-_LARGEST_Z, _LARGEST_Z)
+        z = np.minimum(np.maximum(unbounded, self.bounds[0]), self.bounds[1])
         # A few new samples cannot show by themselves that -999, or a row of zeros, is a gap.
         outside = z != unbounded
         cells = np.flatnonzero(outside)
@@ -64,7 +66,8 @@ class Scaler:
 
     def unbounded(self, x: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
-            return (self._straightened(self._per_depth(x)) - self.offset) * self.gain
+            z = (self._straightened(self._per_depth(x)) - self.offset) * self.gain
+            return z.astype(np.float32, copy=False)
 
     def remoteness(self, x: View) -> np.ndarray:
         """Each row's distance from the middle, in units that 95% of the fitted rows stay within."""
@@ -110,6 +113,7 @@ class _Columns:
     high: np.ndarray
     small: np.ndarray  # the 5% quantile of the positive values; 1 if there is none
     two_valued: np.ndarray
+    ties: np.ndarray  # the share of quantiles that equal the next: near 1 if discrete
 
     @classmethod
     def of(cls, x: np.ndarray) -> _Columns:
@@ -125,22 +129,22 @@ class _Columns:
         places[-1] = last - places[0] * (last > 2)
         zeros = (ordered <= 0).sum(axis=1)
         small = at(zeros + (_QUANTILES[0] * (last - zeros)).astype(int))
+        places = np.minimum(places, places[-1])
+        quantiles, apart = at(places), places[1:] > places[:-1]
+        ties = ((quantiles[1:] == quantiles[:-1]) & apart).sum(axis=0) / apart.sum(axis=0).clip(1)
         return cls(
-            at(np.minimum(places, places[-1])),
+            quantiles,
             at(0 * last),
             at(last),
             np.where(small > 0, small, 1),
             (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) <= 1,
+            ties.astype(np.float32),
         )
 
     @property
     def amounts(self) -> np.ndarray:
         """The columns that a root or a logarithm could apply to."""
         return (self.low >= 0) & ~self.two_valued
-
-    @property
-    def ties(self) -> np.ndarray:
-        return (self.quantiles[1:] == self.quantiles[:-1]).mean(axis=0, dtype=np.float32)
 
 
 def fit_scaler(x: View, scaling: str, name: str) -> tuple[Scaler, np.ndarray, list[str]]:
@@ -156,6 +160,7 @@ def fit_scaler(x: View, scaling: str, name: str) -> tuple[Scaler, np.ndarray, li
     if scaling in ("minmax", "none"):
         return _fit_linear(x, columns, scaling)
     ties, notes = columns.ties, []
+    scaling = "zscore" if scaling == "auto" and len(x) < _FEWEST_ROWS else scaling
     scaler = Scaler(pseudocount=columns.small)
     profile = columns.quantiles.mean(axis=0) * columns.amounts
     if scaling == "counts" or (scaling == "auto" and _varies_in_depth(x, columns, profile)):

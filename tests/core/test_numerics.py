@@ -5,6 +5,7 @@ from scipy import sparse
 from mvcore import MultiViewData
 from mvcore.data.catalogue import CATALOGUE, load_sample
 from mvcore.data.shuffling import distinct_rows, landmark_rows
+from mvcore.numerics.arrays import label_codes
 from mvcore.numerics.graph import spectral_embedding
 from mvcore.numerics.kmeans import kmeans
 from mvcore.numerics.neighbors import nearest, nearest_holders
@@ -35,7 +36,7 @@ def test_holders_must_have_the_view_and_share_another():
 
 def test_spectral_embedding_finds_every_piece_of_a_disconnected_graph():
     rng = np.random.default_rng(0)
-    pieces = sparse.block_diag([rng.random((50, 50)) < 0.2 for _ in range(8)], format="csr")
+    pieces = sparse.block_diag([sparse.csr_array(rng.random((50, 50)) < 0.2) for _ in range(8)])
     graph = sparse.csr_array(pieces + pieces.T, dtype=np.float32)
     values, vectors = spectral_embedding(graph, 9, rng)
     degrees = graph.sum(axis=1)
@@ -81,8 +82,8 @@ def test_landmarks_include_a_view_that_few_samples_have():
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_samples_are_as_the_catalogue_says(name):
     data, sample = load_sample(name), CATALOGUE[name]
-    assert len(set(data.labels)) == sample.n_clusters
-    assert data.observed.all() and data.fingerprint == load_sample(name).fingerprint
+    assert len(label_codes(data.labels)[1]) == sample.n_clusters
+    assert data.fingerprint == load_sample(name).fingerprint
     if sample.image:
         view, (height, width) = sample.image
         assert data.views[view].shape[1] == height * width

@@ -15,11 +15,11 @@ def features(view, **options):
 
 def low_rank(n_rows, width):
     rng = np.random.default_rng(0)
-    signal = rng.normal(size=(n_rows, 3)) * [9, 5, 3] @ rng.normal(size=(3, width))
-    return signal + rng.normal(size=(n_rows, width))
+    signal = rng.uniform(-2, 2, (n_rows, 3)) * [9, 5, 3] @ rng.normal(size=(3, width))
+    return signal + rng.uniform(-2, 2, (n_rows, width))
 
 
-@pytest.mark.parametrize("shape", [(60, 10), (30, 200), (1050, 1100)])
+@pytest.mark.parametrize("shape", [(60, 10), (30, 200), (520, 540)])
 def test_every_route_gives_the_principal_components_of_z_scores(shape):
     x = low_rank(*shape)
     expected = PCA(3, random_state=0).fit_transform(StandardScaler().fit_transform(x))

@@ -113,6 +113,33 @@ def _plane() -> MultiViewData:
     )
 
 
+def _interference() -> MultiViewData:
+    """Three sensors on three groups. Each also picks up four stronger signals of its own.
+
+    Those average out over complete samples. Alone, a view is mostly interference, so an encoder
+    finds the groups only by learning what the views share.
+    """
+    rng = make_rng(0)
+    n_samples, n_groups, width = 600, 3, 20
+    labels = rng.permutation(n_samples) % n_groups
+    shared = (np.eye(n_groups)[labels] - 1 / n_groups) * np.sqrt(n_groups)
+    views = []
+    for _ in range(3):
+        signals = np.hstack([shared, rng.normal(scale=3.5, size=(n_samples, 4))])
+        mixing = np.linalg.qr(rng.normal(size=(width, width)))[0][: signals.shape[1]]
+        views.append(signals @ mixing + rng.normal(scale=0.4, size=(n_samples, width)))
+    return MultiViewData(views, labels=labels, view_names=["Sensor A", "Sensor B", "Sensor C"])
+
+
+SHIFT_SCENE: Mapping[str, Any] = {
+    "sample": "interference",
+    "k": 3,
+    "missing_rate": 0.6,
+    "mechanism": "class",
+    "recipe": "plain",
+}
+"""The fields of a RunSpec at which the shift costs accuracy and alignment wins it back."""
+
 _SYNTHETIC = "Seeded synthetic data"
 
 CATALOGUE = {
@@ -148,6 +175,13 @@ CATALOGUE = {
         4,
         _plane,
         settings={"latent_dim": 2},
+    ),
+    "interference": Sample(
+        "Noisy sensors",
+        "Three groups seen by three sensors, each with strong interference of its own.",
+        _SYNTHETIC,
+        3,
+        _interference,
     ),
     "blobs": Sample(
         "Six blobs",

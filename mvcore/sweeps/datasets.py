@@ -1,9 +1,8 @@
 """The data that a sweep runs on: named data sets, each perhaps with published masks."""
 
 import os
-import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,13 +16,11 @@ CLASSES = "classes"
 """As a value of k: each data set's number of classes."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
-    full: MultiViewData = field(compare=False)
-    masks: Sequence[np.ndarray] = field(default=(), compare=False)
+    full: MultiViewData
+    masks: Sequence[np.ndarray] = ()
     """Samples x views for each fold, True where a view is kept."""
-    token: uuid.UUID = field(default_factory=uuid.uuid4)
-    """By which a worker knows the data that it has had before."""
 
     @property
     def folds(self) -> list[int | None]:

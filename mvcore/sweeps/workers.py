@@ -6,7 +6,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Future
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar
@@ -92,15 +92,9 @@ class Processes(Workers):
 def _while_wanted(sign: Path, task: Task, dataset: Dataset) -> Any:
     try:
         with cancelled_when(lambda: not sign.exists()):
-            return task(_first_copy(dataset))
+            return task(dataset)
     except Cancelled:
         raise InputError("The run was stopped.") from None
-
-
-@lru_cache(maxsize=1)
-def _first_copy(dataset: Dataset) -> Dataset:
-    """Each task brings a new copy, but what was worked out about the data is tied to the first."""
-    return dataset
 
 
 def _end_with(parent: int) -> None:

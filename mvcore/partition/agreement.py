@@ -15,8 +15,10 @@ _COMPONENTS = 24
 _BY_CHANCE, _BEYOND_DOUBT = 4, 10
 # Fewer shared samples than this cannot show that a view is unrelated.
 _FEWEST_SHARED = 40
-# The gain of a split that is clear. Slicing noise gains about 0.3, and a yes/no column 0.2.
-_CLEAR_SPLIT = 0.5
+# What a cut in two gains: about the first on noise, and the second or more on clear clusters.
+_SLICED_NOISE, _CLEAR_SPLIT = 0.36, 0.5
+# Gains within this ratio differ by chance.
+_AS_CLEAR = 0.8
 
 
 def view_agreement(
@@ -25,7 +27,7 @@ def view_agreement(
     """A weight a view: 1, falling to ``MUTED`` for a view that is unrelated to those that count.
 
     Views that depend on each other form a camp. If there are several camps, the one whose views
-    split most clearly counts, and so does any that is as clear.
+    split most clearly counts, and so does any that is as clear. If none does, all count.
     """
     z = _dependence(views, observed)
     shared = observed.T.astype(int) @ observed
@@ -41,7 +43,7 @@ def view_agreement(
         for x, seen, floor in zip(views, observed.T, floors, strict=True)
     ]
     votes = np.bincount(camp, np.minimum(clarity, _CLEAR_SPLIT) * ~unknown)
-    counts = votes[camp] == votes.max()
+    counts = votes[camp] >= _AS_CLEAR * votes.max() * (votes.max() > _SLICED_NOISE)
     by_link = (z[:, counts].max(axis=1) - _BY_CHANCE) / (_BEYOND_DOUBT - _BY_CHANCE)
     return np.where(counts | unknown, 1, by_link.clip(MUTED, 1)).astype(np.float32)
 

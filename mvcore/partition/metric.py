@@ -110,6 +110,12 @@ def trial_partition(metric: Metric, n_clusters: int, rng: np.random.Generator) -
     return kmeans(points, n_clusters, rng, n_init=int(np.clip(40 // n_clusters, 1, 8)))[0]
 
 
+def leading_components(views: list[np.ndarray], n_clusters: int) -> list[np.ndarray]:
+    """``views`` in the leading metric."""
+    scales = [_leading_scale(np.einsum("ij,ij->j", x, x) + 1e-12, n_clusters) for x in views]
+    return [x[:, : len(scale)] * scale for x, scale in zip(views, scales, strict=True)]
+
+
 def _leading_scale(variance: np.ndarray, n_clusters: int) -> np.ndarray:
     """Keep the first components, less the variance of the next, which is taken for noise."""
     count = max(n_clusters, min(_LEADING, len(variance) // 2))

@@ -71,15 +71,13 @@ def reference_points(space: UntrainedSpace, rng: np.random.Generator) -> np.ndar
 
 
 def _verdict(contrast: float) -> Structure:
+    measure = "it comes apart {} times as easily as one cloud with the same covariance"
     if contrast >= NEEDED_CONTRAST:
-        statement = (
-            f"The data has clusters: it comes apart {contrast:.1f} times as easily as one cloud "
-            "with the same covariance."
-        )
+        statement = f"The data has clusters: {measure.format(f'{contrast:.1f}')}."
     else:
         statement = (
-            "No evidence of clusters: the data comes apart about as easily as one cloud with the "
-            f"same covariance ({contrast:.2f} times; clusters need {NEEDED_CONTRAST})."
+            f"No evidence that the data has clusters: {measure.format(f'{contrast:.2f}')}, and "
+            f"clusters need {NEEDED_CONTRAST}."
         )
     return Structure(contrast >= NEEDED_CONTRAST, contrast, statement)
 

@@ -94,3 +94,10 @@ def test_the_zip_holds_every_table_that_the_run_can_fill(run):
 def test_the_suffix_decides_the_format(run, tmp_path, name, read):
     tables.write(tables.clusters(run), tmp_path / name)
     assert read(tmp_path / name)["cluster"].tolist() == run.model.labels_.tolist()
+
+
+def test_the_features_table_is_complete():
+    x = np.random.default_rng(0).normal(size=(20, 30)) * (np.arange(30) > 0)
+    found = distinguishing_features(MultiViewData([x, x]), np.arange(20) % 2)
+    assert len(found) == 2 * 2 * 30
+    assert found[found["effect"].isna()][["feature", "rank"]].values.tolist() == [["0", 30]] * 4

@@ -65,6 +65,21 @@ def heavy_factors(rng: np.random.Generator, n: int, widths: Widths) -> list[np.n
     return _mixed(rng, rng.standard_t(3, _shape(rng, n)), widths)
 
 
+def binary(rng: np.random.Generator, n: int, widths: Widths) -> list[np.ndarray]:
+    return [(x > 0).astype(float) for x in _mixed(rng, rng.normal(size=(n, 5)), widths)]
+
+
+def with_clinic(rng: np.random.Generator, n: int, widths: Widths) -> list[np.ndarray]:
+    """A cloud beside an age, two yes/no answers and a site, all unrelated."""
+    answers, site = rng.integers(2, size=(n, 2)), np.eye(3)[rng.integers(3, size=n)]
+    return [*correlated(rng, n, widths)[1:], np.c_[rng.normal(50, 10, n), answers, site]]
+
+
+def with_mutations(rng: np.random.Generator, n: int, widths: Widths) -> list[np.ndarray]:
+    rates = rng.beta(0.5, 12, 3 * widths[0])
+    return [*correlated(rng, n, widths)[1:], (rng.random((n, len(rates))) < rates).astype(float)]
+
+
 def ball(rng: np.random.Generator, n: int, widths: Widths) -> list[np.ndarray]:
     factors = rng.normal(size=_shape(rng, n))
     radius = 3 * rng.random((n, 1)) ** (1 / factors.shape[1])
@@ -91,6 +106,7 @@ def log_normal(rng: np.random.Generator, n: int, widths: Widths) -> list[np.ndar
 # The test was designed on the first kinds, and first met the others when it was finished.
 DESIGN_KINDS = (
     independent, correlated, skewed, heavy_tailed, flat, box, counts, skewed_factors, heavy_factors,
+    binary, with_clinic, with_mutations,
 )  # fmt: skip
 HELD_OUT_KINDS = (ball, ratings, proportions, sparse_counts, log_normal)
 SIZES = (70, 200, 600, 5_000)

@@ -26,6 +26,8 @@ class UntrainedSpace:
     views: list[np.ndarray]
     """Each view's principal components; zero where it is missing."""
     observed: np.ndarray
+    floors: list[np.ndarray]
+    """The variance that each component would get from discrete columns that were unrelated."""
     points: np.ndarray
     """The views side by side, as unit rows. Missing ones are filled from like samples."""
 
@@ -49,7 +51,7 @@ def _shelf(fingerprint: str, seed: int) -> list[UntrainedSpace]:
 
 def _make_space(data: MultiViewData, rng: np.random.Generator) -> UntrainedSpace:
     from mvcore.data.preprocess import Preprocessor
-    from mvcore.numerics.graph import fuse_views
+    from mvcore.partition.fusion import fuse_views
 
     rows = np.arange(data.n_samples)
     if data.n_samples > _MOST_HASHED:
@@ -57,8 +59,15 @@ def _make_space(data: MultiViewData, rng: np.random.Generator) -> UntrainedSpace
         data = data.subset(rows)
     chosen = landmark_rows(distinct_rows(data, rng)[0], data.observed, _MOST_SAMPLES)
     some = data.subset(chosen)
-    views = Preprocessor("auto", _COMPONENTS).fit(some, rng).transform(some)
-    return UntrainedSpace(rows[chosen], views, some.observed, fuse_views(views, some.observed))
+    preprocessor = Preprocessor("auto", _COMPONENTS).fit(some, rng)
+    views = preprocessor.transform(some)
+    return UntrainedSpace(
+        rows[chosen],
+        views,
+        some.observed,
+        preprocessor.noise_floors,
+        fuse_views(views, some.observed),
+    )
 
 
 def label_free_scores(data: MultiViewData, labels: np.ndarray) -> dict[str, float]:

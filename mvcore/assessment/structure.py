@@ -65,7 +65,7 @@ def structure_of(space: UntrainedSpace, rng: np.random.Generator) -> Structure:
 
 def reference_points(space: UntrainedSpace, rng: np.random.Generator) -> np.ndarray:
     """What ``space.points`` would be if the data were one bell-shaped cloud."""
-    from mvcore.numerics.graph import fuse_views
+    from mvcore.partition.fusion import fuse_views
 
     return fuse_views(_cloud(space.views, space.observed, rng.standard_normal), space.observed)
 
@@ -97,8 +97,9 @@ def _cut_costs(
     views: list[np.ndarray], observed: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """The log of the cost of cutting the neighbour graph into 2, 3, ... parts."""
-    from mvcore.numerics.graph import fuse_views, spectral_embedding, tapered_graph
+    from mvcore.numerics.graph import spectral_embedding, tapered_graph
     from mvcore.numerics.neighbors import nearest
+    from mvcore.partition.fusion import fuse_views
 
     points = fuse_views(views, observed)
     count = int(np.clip(len(points) / 6, 6, _NEIGHBORS))

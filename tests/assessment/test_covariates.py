@@ -21,7 +21,7 @@ def table():
     columns = {
         "age": rng.normal(size=60) + 2 * CLUSTERS,
         "stage": np.array(["I", "II", "<u>III</u>"])[CLUSTERS],
-        "weight": rng.normal(size=60),
+        "weight": np.arange(60) // 3,
         "rare": np.arange(60) == 59,
         "site": "liver",
         "note": [f"seen by {i}" for i in range(60)],

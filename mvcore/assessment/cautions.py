@@ -1,4 +1,4 @@
-"""Three ways in which clusters of incomplete views can mislead, each told in a sentence."""
+"""Ways in which clusters of incomplete views can mislead, each told in a sentence."""
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -14,6 +14,9 @@ _FEWEST_SHARED = 30
 _LINKS_A_CLUSTER = 10
 # Links are few only if they are also a small share of the samples that they have to join.
 _SMALL_SHARE = 0.25
+# Fits of real data keep far more of each sample's neighbours together, beyond chance.
+_LEAST_TOGETHER = 0.2
+_NEIGHBORS = 5
 _BEYOND_CHANCE = 3
 _LEAST_CORRELATION = 0.02
 
@@ -28,6 +31,22 @@ def find_cautions(
         _few_links(data, clusters.max() + 1),
     )
     return tuple(filter(None, found))
+
+
+def cuts_across(space: UntrainedSpace, labels: np.ndarray) -> tuple[str, ...]:
+    """A caution if the data's clusters, where it has any, are not those of ``labels``."""
+    from mvcore.numerics.neighbors import nearest
+
+    own = np.unique(labels, return_inverse=True)[1][space.rows]
+    neighbors = nearest(space.points, space.points, _NEIGHBORS, exclude_self=True)[0]
+    together = (own[neighbors] == own[:, None]).mean()
+    by_chance = np.square(np.bincount(own) / len(own)).sum()
+    if together - by_chance >= _LEAST_TOGETHER * (1 - by_chance):
+        return ()
+    return (
+        f"This fit does not follow them: {together:.0%} of nearest neighbours share a cluster, "
+        f"where chance gives {by_chance:.0%}.",
+    )
 
 
 def view_correlations(space: UntrainedSpace) -> tuple[np.ndarray, np.ndarray]:

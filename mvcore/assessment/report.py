@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mvcore.assessment.cautions import find_cautions
+from mvcore.assessment.cautions import cuts_across, find_cautions
 from mvcore.assessment.covariates import Covariates, relate_covariates
 from mvcore.assessment.features import distinguishing_features
 from mvcore.assessment.space import UntrainedSpace, untrained_space
@@ -138,4 +138,6 @@ def assess(
     seed = int(random_state if isinstance(random_state, int | np.integer) else rng.integers(2**31))
     space = untrained_space(data, seed)
     structure = structure_of(space, make_rng(seed))
-    return Assessment(structure, find_cautions(data, space, labels), seed, model, data, related)
+    cautions = cuts_across(space, labels) if structure.clustered else ()
+    cautions += find_cautions(data, space, labels)
+    return Assessment(structure, cautions, seed, model, data, related)

@@ -19,15 +19,15 @@ _COMPONENTS = 32
 
 @dataclass(frozen=True, eq=False)
 class UntrainedSpace:
-    """A fair sample of the data, with every view scaled alike and counting alike."""
+    """A fair sample of the data, scaled and joined in one fixed way."""
 
     rows: np.ndarray
     """Which samples of the data these are. They are distinct, and any prefix is a fair sample."""
     views: list[np.ndarray]
     """Each view's principal components; zero where it is missing."""
     observed: np.ndarray
-    floors: list[np.ndarray]
-    """The variance that each component would get from discrete columns that were unrelated."""
+    weights: np.ndarray
+    """1 a view, or nearly 0 for one that is unrelated to those that split most clearly."""
     points: np.ndarray
     """The views side by side, as unit rows. Missing ones are filled from like samples."""
 
@@ -51,6 +51,7 @@ def _shelf(fingerprint: str, seed: int) -> list[UntrainedSpace]:
 
 def _make_space(data: MultiViewData, rng: np.random.Generator) -> UntrainedSpace:
     from mvcore.data.preprocess import Preprocessor
+    from mvcore.partition.agreement import view_agreement
     from mvcore.partition.fusion import fuse_views
 
     rows = np.arange(data.n_samples)
@@ -61,13 +62,10 @@ def _make_space(data: MultiViewData, rng: np.random.Generator) -> UntrainedSpace
     some = data.subset(chosen)
     preprocessor = Preprocessor("auto", _COMPONENTS).fit(some, rng)
     views = preprocessor.transform(some)
-    return UntrainedSpace(
-        rows[chosen],
-        views,
-        some.observed,
-        preprocessor.noise_floors,
-        fuse_views(views, some.observed),
-    )
+    # Unrelated yes/no columns, counted in full, would break any cloud into lumps.
+    weights = view_agreement(views, some.observed, preprocessor.noise_floors)
+    points = fuse_views(views, some.observed, weights)
+    return UntrainedSpace(rows[chosen], views, some.observed, weights, points)
 
 
 def label_free_scores(data: MultiViewData, labels: np.ndarray) -> dict[str, float]:

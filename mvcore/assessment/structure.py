@@ -45,18 +45,20 @@ def find_structure(data: MultiViewData, seed: int = 0) -> Structure:
 
 
 def structure_of(space: UntrainedSpace, rng: np.random.Generator) -> Structure:
-    observed = space.observed[:_MOST_SAMPLES]
+    observed, weights = space.observed[:_MOST_SAMPLES], space.weights
     if len(observed) < _FEWEST_SAMPLES:
         return Structure(
             False, 1.0, f"Too few distinct samples to test for clusters: {len(observed)}."
         )
     views = [_evened(x)[:_MOST_SAMPLES] for x in space.views]
-    costs = _cut_costs(views, observed, rng)
+    costs = _cut_costs(views, observed, weights, rng)
     # A flat cloud is cheaper to cut than a bell-shaped one, and the data has to beat both.
     shapes: list[_Draw] = [rng.standard_normal, lambda size: rng.uniform(-1, 1, size)]
     references = []
     for _ in range(3 if len(observed) > _MOST_SAMPLES / 2 else 6):
-        references.append([_cut_costs(_cloud(views, observed, s), observed, rng) for s in shapes])
+        references.append(
+            [_cut_costs(_cloud(views, observed, s), observed, weights, rng) for s in shapes]
+        )
         contrast = float(np.exp((np.mean(references, axis=0).min(axis=0) - costs).max()))
         if contrast > _BEYOND_DOUBT:
             break
@@ -67,7 +69,8 @@ def reference_points(space: UntrainedSpace, rng: np.random.Generator) -> np.ndar
     """What ``space.points`` would be if the data were one bell-shaped cloud."""
     from mvcore.partition.fusion import fuse_views
 
-    return fuse_views(_cloud(space.views, space.observed, rng.standard_normal), space.observed)
+    cloud = _cloud(space.views, space.observed, rng.standard_normal)
+    return fuse_views(cloud, space.observed, space.weights)
 
 
 def _verdict(contrast: float) -> Structure:
@@ -94,14 +97,14 @@ def _evened(x: np.ndarray) -> np.ndarray:
 
 
 def _cut_costs(
-    views: list[np.ndarray], observed: np.ndarray, rng: np.random.Generator
+    views: list[np.ndarray], observed: np.ndarray, weights: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """The log of the cost of cutting the neighbour graph into 2, 3, ... parts."""
     from mvcore.numerics.graph import spectral_embedding, tapered_graph
     from mvcore.numerics.neighbors import nearest
     from mvcore.partition.fusion import fuse_views
 
-    points = fuse_views(views, observed)
+    points = fuse_views(views, observed, weights)
     count = int(np.clip(len(points) / 6, 6, _NEIGHBORS))
     graph = tapered_graph(nearest(points, points, count, exclude_self=True)[0])
     values = spectral_embedding(graph, int(np.clip(len(points) // 12, 3, _MOST_PARTS)), rng)[0]

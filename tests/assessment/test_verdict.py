@@ -37,6 +37,11 @@ def test_a_flat_cloud_is_one_cloud_but_two_bumps_are_two():
         assert find_structure(MultiViewData(views)).clustered == clustered
 
 
+def test_unrelated_yes_no_columns_are_not_taken_for_clusters():
+    views = clouds.with_clinic(np.random.default_rng(0), 200, (0, 40, 30))
+    assert not find_structure(MultiViewData(views)).clustered
+
+
 def test_clusters_are_found_when_no_two_samples_lack_the_same_views():
     data = blobs(150, (4,) * 12)
     observed = np.random.default_rng(0).random((150, 12)) < 0.6
@@ -89,6 +94,10 @@ def test_each_caution_is_given_alone_where_it_is_due(change, words):
     data = blobs()
     report = judged(change(data), data.labels)
     assert len(report.cautions) == 1 and words in report.statement
+
+
+def test_clusters_that_ignore_the_structure_get_no_credit_for_it():
+    assert "This fit does not follow them" in judged(blobs(), np.arange(240) % 3).statement
 
 
 def test_a_model_that_does_not_fit_the_data_is_refused():

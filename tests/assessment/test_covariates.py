@@ -44,7 +44,7 @@ def test_columns_are_joined_by_id_tested_by_kind_and_corrected(table):
 
 def test_a_rare_category_gets_an_exact_p_value(table):
     clusters = (np.arange(60) > 57).astype(int)
-    found = relate_covariates(table[["rare", "weight"]], IDS, clusters).associations
+    found = relate_covariates(table[["rare", "age"]], IDS, clusters).associations
     # The one case falls in the cluster of two with a chance of 1 in 30. Chi-square says 6e-8.
     assert found["p"][0] == pytest.approx(1 / 30, abs=0.005)
     assert found["q"][0] == 2 * found["p"][0]

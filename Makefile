@@ -38,6 +38,8 @@ endif
 
 .venv/installed: .venv/pyvenv.cfg requirements.txt pyproject.toml
 	$(INSTALL) -r requirements.txt -e .
+	@echo "Compiling UMAP, which takes a minute or two, once."
+	$(BIN)/python -m mvui.shell.warmup
 	touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt

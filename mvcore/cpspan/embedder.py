@@ -10,7 +10,6 @@ from torch.nn.functional import normalize
 from mvcore.cpspan.networks import Network, encode
 from mvcore.data import MultiViewData
 from mvcore.data.preprocess import Preprocessor
-from mvcore.numerics.arrays import row_chunks
 from mvcore.partition.mixture import stack_views
 
 # Unit length would flatten so few dimensions to a circle or a sphere.
@@ -88,11 +87,6 @@ class Embedder:
     encoder: Network
     latent_map: LatentMap
 
-    def __call__(self, data: MultiViewData, rows: np.ndarray) -> np.ndarray:
-        """Embeddings (V, len(rows), d), zero where a view is missing."""
-        chunks = row_chunks(len(rows), self.input_gain.numel())
-        return np.hstack([self.embed(*self.inputs(data, rows[chunk])) for chunk in chunks])
-
     def inputs(self, data: MultiViewData, rows: np.ndarray | None = None) -> tuple[Tensor, Tensor]:
         device = self.input_gain.device
         observed = data.observed if rows is None else data.observed[rows]
@@ -115,7 +109,9 @@ class Embedder:
         return arrays | self.preprocessor.to_arrays()
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray], n_layers: int) -> Embedder:
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Embedder:
+        n_layers = sum(name.startswith("weight_") for name in arrays)
+
         def tensor(name: str) -> Tensor:
             return torch.tensor(arrays[name], dtype=torch.float32)
 

@@ -14,7 +14,7 @@ from mvcore.spec import MODEL_SETTINGS, RECIPES, ModelSettings
 
 if TYPE_CHECKING:
     from mvcore.cpspan.embedder import Moment
-    from mvcore.cpspan.model import Result
+    from mvcore.cpspan.model import Placed, Result
 
 Checkpoints = MutableMapping[str, Any]
 
@@ -35,6 +35,7 @@ class CPSPAN(ModelSettings, ClusterMixin, BaseEstimator):
     prototypes_ : (V, k, d); row j of every view is matched to cluster j.
     prototype_gap_ : distance between matched prototypes over their spread within a view.
     donors_ : (n, V, n_donors) the rows that a missing view was imputed from; -1 for none.
+    preprocessing_, wild_samples_ : by view, what was done to it, and samples far from all others.
     losses_ : the losses at the end of training.
     moments_ : the encoders and prototypes, "unaligned" and "aligned". They are not saved.
 
@@ -71,17 +72,26 @@ class CPSPAN(ModelSettings, ClusterMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each new sample, which may lack views."""
-        return self.predict_proba(X).argmax(axis=1)
+        return np.concatenate([some.labels for some in self._place(X)])
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each cluster's share of each new sample's vote, (n, k)."""
-        data = self._conform(X)
-        return self._result.model.shares(self.transform(data), data.observed)
+        """For each new sample, the chance that each cluster is the right one, (n, k)."""
+        return np.vstack([some.chances for some in self._place(X)])
 
     def transform(self, X: Any) -> np.ndarray:
         """New samples in the space of ``embedding_``, imputed from the training samples."""
+        return np.vstack([self._result.model.join(some.embeddings) for some in self._place(X)])
+
+    def impute(self, X: Any, donors: Any = None) -> MultiViewData:
+        """``X`` in its own features and units, each missing view being the mean of its donors.
+
+        They come from ``donors``, such as the training data, or else from ``X``. A model keeps no
+        raw values. A view for which no donor can be found stays missing.
+        """
         data = self._conform(X)
-        return self._result.model.join(self._result.model.complete(data)[0])
+        return self._result.model.fill_views(
+            data, data if donors is None else self._conform(donors)
+        )
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         return self.fit(X).embedding_
@@ -119,6 +129,10 @@ class CPSPAN(ModelSettings, ClusterMixin, BaseEstimator):
         restored._adopt(Result.from_arrays(arrays, settings))
         return restored
 
+    def _place(self, X: Any) -> Iterator[Placed]:
+        data = self._conform(X)
+        return self._result.model.place(data)
+
     def _conform(self, X: Any) -> MultiViewData:
         check_is_fitted(self)
         return self._result.model.schema.conform(as_data(X))
@@ -154,6 +168,8 @@ class CPSPAN(ModelSettings, ClusterMixin, BaseEstimator):
         self.view_weights_ = result.model.view_weights
         self.prototypes_ = result.prototypes
         self.prototype_gap_ = result.gap
+        self.preprocessing_ = result.model.embedder.preprocessor.notes
+        self.wild_samples_ = result.model.embedder.preprocessor.wild_samples
         self.groups_ = result.groups
         self.donors_ = result.donors
         self.losses_ = result.losses

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, MutableMapping
 from dataclasses import replace
+from itertools import chain
 from numbers import Integral
 from typing import Any
 
@@ -9,9 +10,11 @@ import numpy as np
 import torch
 
 from mvcore.cpspan import algorithm
+from mvcore.cpspan.confidence import Calibration
 from mvcore.cpspan.embedder import Embedder, Moment
 from mvcore.cpspan.frames import Frame, Losses, Stage
-from mvcore.cpspan.model import Model, Result
+from mvcore.cpspan.imputation import MOST_DONORS
+from mvcore.cpspan.model import Model, Placed, Result
 from mvcore.cpspan.prototypes import prototype_gap, sample_angle
 from mvcore.cpspan.schema import Schema
 from mvcore.cpspan.state import Training
@@ -26,8 +29,6 @@ from mvcore.spec import ModelSettings, used_after
 _ROWS_IN_A_FRAME = 2_000
 _FRAMES_IN_A_STAGE = 25
 _ROWS_FOR_LOSSES = 256
-# Bounding the donors keeps imputation linear in the number of samples.
-_MOST_DONORS = 10_000
 
 
 class Fit:
@@ -92,7 +93,7 @@ class Fit:
         training, snapshot = self.training, self.training.snapshot()
         embeddings = snapshot.embeddings.cpu().numpy()
         observed = self.data.observed[self.rows]
-        pool = landmark_rows(np.arange(len(self.rows)), observed, _MOST_DONORS)
+        pool = landmark_rows(np.arange(len(self.rows)), observed, MOST_DONORS)
         model = Model(
             self.schema,
             self.embedder,
@@ -104,25 +105,31 @@ class Fit:
         )
         filled, donors = model.impute(embeddings, observed)
         model = replace(model, centres=self._centres(model.join(filled)))
+        labels = model.distances(filled).argmin(axis=1)
+        x, k = training.x, self.settings.n_clusters
+        calibration = Calibration.fit(x, training.present, labels, k, model.view_weights)
+        model = replace(model, calibration=calibration)
+        own = Placed(filled, donors, labels, model.chances(self.data, self.rows, x, filled, labels))
 
         others = np.setdiff1d(self.distinct, self.rows, assume_unique=True)
-        if len(others):
-            more_filled, more_donors = model.complete(self.data, others)
-            filled, donors = np.hstack([filled, more_filled]), np.vstack([donors, more_donors])
-        handled = np.concatenate([self.rows, others])
+        parts = [
+            (one.embeddings.swapaxes(0, 1), one.donors, one.labels, one.chances.max(axis=1))
+            for one in chain([own], model.place(self.data, others))
+        ]
         place = np.empty(self.data.n_samples, dtype=int)
-        place[handled] = np.arange(len(self.distinct))
+        place[np.concatenate([self.rows, others])] = np.arange(len(self.distinct))
         place = place[self.distinct[self.position]]
-        labels, confidence = model.assign(model.join(filled), self.data.observed[handled])
-        prototypes = self.prototypes
+        filled, donors, labels, confidence = (
+            np.concatenate(pieces)[place] for pieces in zip(*parts, strict=True)
+        )
         return Result(
             model,
-            labels[place],
-            confidence[place],
-            filled[:, place],
-            np.where(donors >= 0, self.rows[pool].astype(np.int32)[donors], -1)[place],
-            prototypes,
-            prototype_gap(prototypes),
+            labels,
+            confidence,
+            filled.swapaxes(0, 1),
+            np.where(donors >= 0, self.rows[pool].astype(np.int32)[donors], -1),
+            self.prototypes,
+            prototype_gap(self.prototypes),
             self._losses(),
             self._groups(place),
         )

@@ -2,9 +2,14 @@
 
 import numpy as np
 import torch
+from scipy import sparse
 
-from mvcore.numerics.arrays import row_chunks
+from mvcore.data import MultiViewData
+from mvcore.numerics.arrays import dense, row_chunks
 from mvcore.numerics.neighbors import join_views, nearest_holders, unit_rows
+
+# Bounding the donors keeps imputation linear in the number of samples.
+MOST_DONORS = 10_000
 
 
 def impute(
@@ -47,3 +52,27 @@ def impute(
             own = embeddings[:, rows].sum(axis=0) / observed[rows].sum(axis=1, keepdims=True)
             filled[v, rows] = np.where(counts, totals / np.maximum(counts, 1), own)
     return filled, donors
+
+
+def borrow_values(data: MultiViewData, lenders: MultiViewData, donors: np.ndarray) -> MultiViewData:
+    """``data`` with each missing view set to the mean of its ``donors``' rows in ``lenders``."""
+    views = []
+    for v, (own, lent) in enumerate(zip(data.views, lenders.views, strict=True)):
+        takers, ranks = np.nonzero(donors[:, v] >= 0)
+        links = np.ones(len(takers), dtype=own.dtype), (takers, donors[takers, v, ranks])
+        chosen = sparse.csr_array(links, shape=(len(data), len(lenders)))
+        if sparse.issparse(own) and sparse.issparse(lent):
+            views.append(own + chosen.multiply(1 / chosen.sum(axis=1).clip(1)[:, None]) @ lent)
+            continue
+        lent = dense(lent)
+        with np.errstate(invalid="ignore"):  # A cell that no donor has stays NaN.
+            means = chosen @ np.nan_to_num(lent) / (chosen @ ~np.isnan(lent))
+        views.append(np.where(data.observed[:, [v]], dense(own), means))
+    return MultiViewData(
+        views,
+        labels=data.labels,
+        observed=data.observed | (donors >= 0).any(axis=2),
+        sample_ids=data.sample_ids,
+        view_names=data.view_names,
+        feature_names=data.feature_names,
+    )

@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,6 +18,9 @@ from mvcore.numerics.kmeans import lloyd, seed_centres
 from mvcore.partition import best_partition
 from mvcore.partition.mixture import stack_views
 from mvcore.spec import ModelSettings
+
+# A view of weight 0 must still place the samples that have no other.
+_LEAST_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -53,11 +57,25 @@ class Training:
         cls, data: MultiViewData, settings: ModelSettings, rng: np.random.Generator
     ) -> Training:
         device, k = torch.device(settings.device), settings.n_clusters
-        preprocessor = Preprocessor(settings.scaling, settings.n_components).fit(data, rng)
+        given = _given_weights(settings.view_weights, data.view_names)
+        scalings = dict.fromkeys(data.view_names, settings.scaling)
+        scalings.update(settings.view_scaling or ())
+        preprocessor = Preprocessor(scalings, settings.n_components).fit(data, rng)
         features = preprocessor.transform(data)
-        groups, view_weights = None, np.ones(data.n_views, dtype=np.float32)
+        groups, view_weights = (
+            None,
+            np.ones(data.n_views, dtype=np.float32) if given is None else given,
+        )
         if settings.anchors == "groups":
-            labels, view_weights = best_partition(features, data.observed, k, rng, device)
+            labels, view_weights = best_partition(
+                features,
+                data.observed,
+                k,
+                rng,
+                device,
+                weights=given,
+                floors=preprocessor.noise_floors,
+            )
             groups = torch.as_tensor(labels, device=device)
         x = stack_views(features).to(device, torch.float32)
         present = torch.as_tensor(data.observed.T.copy(), device=device)
@@ -114,13 +132,16 @@ class Training:
         return Embedder(self.preprocessor, self.input_gain, encoder, self.snapshot().latent_map)
 
 
-def by_view[T](
-    name: str, given: tuple[tuple[str, T], ...] | None, views: list[str], usual: T
-) -> list[T]:
-    """A setting's value for each view."""
-    values = dict(given or ())
-    if unknown := [view for view in values if view not in views]:
+def _given_weights(given: Any, views: list[str]) -> np.ndarray | None:
+    """The user's weight for each view, the largest being 1."""
+    if given is None:
+        return None
+    by_name = dict(given)
+    if unknown := [name for name in by_name if name not in views]:
         raise InputError(
-            f"{name}: there is no view {name_some(unknown)}, only {name_some(views, 20)}."
+            f"view_weights names the view {name_some(unknown)}; the views are {name_some(views)}."
         )
-    return [values.get(view, usual) for view in views]
+    weights = np.array([by_name.get(name, 1) for name in views], dtype=np.float32)
+    if not weights.any():
+        raise InputError("view_weights gives every view the weight 0.")
+    return (weights / weights.max()).clip(min=_LEAST_WEIGHT)

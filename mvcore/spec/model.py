@@ -8,7 +8,7 @@ from mvcore.spec.setting import declare, settings_of
 
 MAX_CLUSTERS = 1_000
 STAGES = ("start", "pretrain", "align", "impute")
-SCALINGS = ("auto", "minmax")
+SCALINGS = ("auto", "zscore", "log", "counts", "tfidf", "minmax", "none")
 
 _WEIGHTS = (0.0, 0.01, 0.1, 1.0, 10.0)
 _EPOCHS = (2, 5, 15, 40)
@@ -57,16 +57,19 @@ class ModelSettings:
         int, 1, 10_000, grid=(1, 2, 5, 10, 20, 50, 100), first_used="impute",
     )  # fmt: skip
     scaling: str = declare(
-        "auto", "Scaling", "How the features of every view are scaled.", str, choices=SCALINGS
-    )
+        "auto", "Scaling",
+        "How every view is scaled. 'auto' picks among z-scores, a root or a log first, depth "
+        "correction ('counts') and TF-IDF.",
+        str, choices=SCALINGS,
+    )  # fmt: skip
     view_scaling: Any = declare(
-        None, "View scaling", "Another scaling for single views, such as rna=minmax.",
+        None, "View scaling", "Another scaling for single views, such as rna=log.",
         str, choices=SCALINGS, shape="by view",
     )  # fmt: skip
     view_weights: Any = declare(
         None, "View weights",
-        "How much single views count, such as rna=2,protein=0.5. The others then count 1. "
-        "Without any, the tuned recipe finds the weights itself.",
+        "How much single views count, such as rna=2,protein=0.5. The others count 1. "
+        "In the tuned recipe these multiply the weights that it finds.",
         float, 0, 100, shape="by view",
     )  # fmt: skip
     n_components: int | None = declare(

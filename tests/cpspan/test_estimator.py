@@ -48,7 +48,7 @@ def test_results_have_the_documented_shapes_and_numbering(fitted):
 
 def test_hidden_values_and_labels_cannot_change_a_result(fitted):
     views = [
-        np.where(seen[:, None], x, 99) for x, seen in zip(FULL.views, DATA.observed.T, strict=True)
+        np.where(seen[:, None], x, 3 * x + 1) for x, seen in zip(FULL.views, DATA.observed.T, strict=True)
     ]
     tampered = hide_views(MultiViewData(views, labels=FULL.labels[::-1]), 0.5, random_state=0)
     assert np.array_equal(model().fit(tampered, FULL.labels).embedding_, fitted.embedding_)
@@ -77,7 +77,7 @@ def test_iter_fit_equals_fit_and_leaks_nothing(fitted):
         assert frame.embeddings[seen] == pytest.approx(now[seen], abs=1e-4)
         assert np.isnan(frame.embeddings[~seen]).all() == (frame.stage != "done")
         frames.append(frame)
-    assert [f.stage for f in frames] == ["pretrain"] * 4 + ["align"] * 6 + ["done"]
+    assert [f.stage for f in frames] == ["pretrain"] * 3 + ["align"] * 6 + ["done"]
     assert np.array_equal(stepped.embedding_, fitted.embedding_)
     assert np.array_equal(frames[-1].labels, fitted.labels_[frames[-1].rows])
     cost, matching = frames[-1].cost(0, 1), frames[-1].matching(0, 1)
@@ -194,7 +194,7 @@ def test_every_sample_may_be_incomplete():
         ({"n_clusters": 151}, "more than the 150 distinct"),
         ({"n_clusters": 2.5}, "whole number"),
         ({"alpha": -1}, "alpha"),
-        ({"align_learning_rate": 1e30}, "finite number.* in epoch 4"),
+        ({"align_learning_rate": 1e30}, "finite number.* in epoch 3"),
         ({"normalize": "no"}, "True or False"),
         ({"learning_rate": 1e20}, "finite number"),
         ({"matching": "best"}, "'hungarian'"),

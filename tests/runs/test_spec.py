@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from mvcore import CPSPAN, InputError
 from mvcore.data.catalogue import CATALOGUE
 from mvcore.data.hiding import MECHANISMS
+from mvcore.data.scaling import SCALINGS
 from mvcore.spec import SETTINGS, RunSpec
 
 
@@ -50,6 +51,7 @@ def test_bad_settings_are_refused_by_name(changes):
 
 def test_the_declarations_match_what_they_describe():
     assert SETTINGS["mechanism"].choices == MECHANISMS
+    assert SETTINGS["view_scaling"].choices == SCALINGS
     assert {name for name, s in SETTINGS.items() if s.for_model} <= set(CPSPAN().get_params())
     for setting in SETTINGS.values():
         assert [setting.check(value) for value in setting.grid] == list(setting.grid)

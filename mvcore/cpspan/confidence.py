@@ -17,12 +17,13 @@ from mvcore.numerics.pca import principal_axes
 
 _FOLDS = 3
 _MOST_ROWS, _ROWS_A_CLUSTER = 1_500, 15
-_MOST_FEATURES = 128
-_MOST_ROUNDS = 20
+# With more features than this allows, views of pure noise can be made to agree.
+_SAMPLES_A_FEATURE, _MOST_FEATURES = 8, 64
+_MOST_ROUNDS = 30
 # The mixture has settled when a round moves this much of a sample's membership, on average.
 _SETTLED = 0.01
 # Added to the diagonal, in units of its mean: of the features' scatter, and of the scores'.
-_FEATURE_RIDGE, _SCORE_RIDGE = 1.0, 0.2
+_FEATURE_RIDGE, _SCORE_RIDGE = 3.0, 0.1
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Calibration:
         labels = labels[: max(_MOST_ROWS, _ROWS_A_CLUSTER * k)]
         own = torch.as_tensor(labels)
         x, present = x[:, : len(own)].cpu(), present[:, : len(own), None].cpu().float()
-        axes = _leading_axes(x)
+        axes = _leading_axes(x, present, k)
         x = x @ axes
         # Each fold gets its share of each cluster.
         folds = own.argsort(stable=True)[: len(own) // _FOLDS * _FOLDS].view(-1, _FOLDS).T
@@ -109,15 +110,16 @@ def _ridged(scatter: Tensor, ridge: float) -> Tensor:
     return scatter + (ridge * mean + 1e-6)[..., None, None] * identity
 
 
-def _leading_axes(x: Tensor) -> Tensor:
-    """(V, width, at most _MOST_FEATURES): the columns themselves, unless there are too many."""
+def _leading_axes(x: Tensor, present: Tensor, k: int) -> Tensor:
+    """(V, width, count): as many of each view's principal axes as the samples can support."""
     n_views, _, width = x.shape
-    if width <= _MOST_FEATURES:
-        return torch.eye(width, dtype=x.dtype).expand(n_views, -1, -1)
-    axes = x.new_zeros(n_views, width, _MOST_FEATURES)
-    for target, view in zip(axes, x.numpy(), strict=True):
-        found = principal_axes(view, _MOST_FEATURES)
-        target[:, : found.shape[1]] = torch.as_tensor(found)
+    supported = int(present.sum()) // n_views**2 // _SAMPLES_A_FEATURE
+    count = min(max(k + 2, supported), width, _MOST_FEATURES)
+    axes = x.new_zeros(n_views, width, count)
+    for target, view, seen in zip(axes, x.numpy(), present.numpy()[..., 0] > 0, strict=True):
+        if seen.any():
+            found = principal_axes(view[seen], count)
+            target[:, : found.shape[1]] = torch.as_tensor(found)
     return axes
 
 

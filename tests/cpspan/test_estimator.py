@@ -48,7 +48,8 @@ def test_results_have_the_documented_shapes_and_numbering(fitted):
 
 def test_hidden_values_and_labels_cannot_change_a_result(fitted):
     views = [
-        np.where(seen[:, None], x, 3 * x + 1) for x, seen in zip(FULL.views, DATA.observed.T, strict=True)
+        np.where(seen[:, None], x, 3 * x + 1)
+        for x, seen in zip(FULL.views, DATA.observed.T, strict=True)
     ]
     tampered = hide_views(MultiViewData(views, labels=FULL.labels[::-1]), 0.5, random_state=0)
     assert np.array_equal(model().fit(tampered, FULL.labels).embedding_, fitted.embedding_)

@@ -146,7 +146,7 @@ def _imported(methods: Iterable[str]) -> dict[str, Any]:
         except Exception as error:
             raise InputError(
                 f"Cannot import the method {path!r} ({type(error).__name__}: {error}). Give a "
-                "class, an estimator or a function that makes one, as in imml.cluster:NEMO."
+                "class, an estimator or a function that makes one, as in my_module:MyMethod."
             ) from error
     return estimators
 

@@ -51,7 +51,7 @@ class Imputation:
 @functools.cache
 def imputation(rank: int, seed: int = 0) -> Imputation:
     pictures, full, shown, checkpoints = _scene(seed)
-    model = CPSPAN(len(DIGITS), donor_rank=rank, random_state=seed, **_SETTINGS)
+    model = CPSPAN.plain(len(DIGITS), donor_rank=rank, random_state=seed, **_SETTINGS)
     model.fit(shown, checkpoints=checkpoints)
     rows = np.flatnonzero(~shown.observed[:, 1])
     hidden = model.view_encoder(full.subset(rows))()[1]

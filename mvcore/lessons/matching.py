@@ -1,7 +1,9 @@
 """How a wrong matching arises, and how the projections of Eq. 9-11 find the right one."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +17,7 @@ _SPACING = 2.3
 @dataclass(frozen=True, eq=False)
 class MatchingStep:
     name: str
-    """One of "number", "nearest", "end" and the names from ``projection_steps``."""
+    """One of "number", "nearest", "feedback", "end" and the names from ``projection_steps``."""
     cycle: int
     matrix: np.ndarray
 
@@ -37,6 +39,9 @@ class Matching:
         same = self.groups[0][:, None] == self.groups[1]
         own, others = (np.where(m, matrix, -np.inf).max(axis=1) for m in (same, ~same))
         return int((own > others + 1e-6).sum())
+
+    def total_cost(self, matrix: np.ndarray) -> float:
+        return float((matrix * self.cost).sum())
 
 
 @functools.cache
@@ -71,9 +76,21 @@ def _steps(cost: np.ndarray) -> list[MatchingStep]:
         MatchingStep("nearest", 0, identity[cost.argmin(axis=1)]),
     ]
     cycle = 0
-    for name, tensor in projection_steps(cost):
+    for name, matrix in _apart(projection_steps(cost)):
         cycle += name == "descent"
-        matrix = tensor.numpy()
         if len(steps) < len(STEPS) - 1 and not np.allclose(matrix, steps[-1].matrix, atol=1e-6):
             steps.append(MatchingStep(name, cycle, matrix))
     return [*steps, MatchingStep("end", cycle, matrix)]
+
+
+def _apart(steps: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, np.ndarray]]:
+    """Show the two halves of a "descent" apart: down the cost, then the feedback of clipping."""
+    before, downhill = np.empty(0), None
+    for name, tensor in steps:
+        matrix = tensor.numpy()
+        if name == "descent":
+            # Nothing has been clipped before the first, so that one is the step down the cost.
+            downhill = matrix - before if downhill is None else downhill
+            yield name, before + downhill
+        yield "feedback" if name == "descent" else name, matrix
+        before = matrix

@@ -49,8 +49,9 @@ def _mean_fill(problem: _Problem) -> list[np.ndarray]:
 def _knn_fill(problem: _Problem) -> list[np.ndarray]:
     from sklearn.neighbors import kneighbors_graph
 
-    from mvcore.numerics.graph import fuse_views, spectral_embedding
+    from mvcore.numerics.graph import spectral_embedding
     from mvcore.numerics.neighbors import nearest, unit_rows
+    from mvcore.partition.fusion import fuse_views
 
     observed = problem.observed
     landmarks = landmark_rows(np.arange(len(observed)), observed, _LANDMARKS)

@@ -7,7 +7,7 @@ from mvcore.errors import InputError
 from mvcore.spec import RunSpec, spell
 from mvcore.sweeps import published
 from mvcore.sweeps.datasets import CLASSES, Dataset
-from mvcore.sweeps.experiments import EXPERIMENTS, Experiment, Point, method_title
+from mvcore.sweeps.experiments import EXPERIMENTS, Experiment, Point
 from mvcore.sweeps.planning import Plan, plan
 from mvcore.sweeps.summary import Results, estimates
 from mvcore.sweeps.table import SCORE_TITLES
@@ -15,7 +15,7 @@ from mvcore.sweeps.typesetting import TextTable
 
 _SCORES = {"missing-rate": ("acc", "nmi", "f_measure"), "ablation": ("acc",)}
 _BANDIT = "Bandit"
-_BANDIT_SCORES = {"nmi": "NMI", "purity": "Purity", "clusters_found": "k found"}
+_BANDIT_SCORES = {"nmi": "NMI", "purity": "Purity"}
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,8 @@ class Reproduction:
             if series in printed:
                 rows.append([f"{series}, printed", *(f"{x:.3f}" for x in printed[series])])
         caption = (
-            f"{title}: {SCORE_TITLES[score]} of {method_title(cell.method)}'s {cell.spec.recipe} "
-            f"recipe by missing rate, as in {experiment.source} of Jin et al. (2023). "
-            + self._spread
+            f"{title}: {SCORE_TITLES[score]} by missing rate, with CPSPAN's {cell.spec.recipe} "
+            f"recipe, as in {experiment.source} of Jin et al. (2023). " + self._spread
         )
         return TextTable(caption, ["Method", *map(spell, rates)], rows)
 
@@ -84,12 +83,14 @@ class Reproduction:
     ) -> TextTable:
         found = [estimates(points, results, score) for score in _BANDIT_SCORES]
         rows = [[_BANDIT, *(e[0].written(self.n_seeds) if e else "n/a" for e in found)]]
+        ks = (results[point.cell].values.get("clusters_found") for point in points)
+        rows[0].append(", ".join(map(spell, filter(None, ks))))
         if printed := published.BANDIT.get(known or ""):
             rows.append([f"{_BANDIT}, printed", *(f"{x:.3f}" for x in printed.values()), ""])
         caption = (
             f"{title} with no view hidden, as in Tables 1-4 of Dai et al. (2024). {self._spread}"
         )
-        return TextTable(caption, ["Method", *_BANDIT_SCORES.values()], rows)
+        return TextTable(caption, ["Method", *_BANDIT_SCORES.values(), "k found"], rows)
 
     @property
     def _spread(self) -> str:

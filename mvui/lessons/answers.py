@@ -15,7 +15,10 @@ _STEP_REMARKS = {
     "nearest": "**By nearness.** The shift puts another group's prototype closest. "
     "One is taken twice, and one is left out.",
     "start": "**The projections start** with every pair equally likely.",
-    "descent": "**Cycle {cycle}, descent.** Weight moves to the pairs that are cheap in D.",
+    "descent": "**Cycle {cycle}, descent.** Weight moves to the pairs that are cheap for their row "
+    "and column.",
+    "feedback": "**Cycle {cycle}, feedback.** What Eq. 9 clipped earlier is added again. That "
+    "raises costly pairs, for now.",
     "Eq. 9": "**Cycle {cycle}, Eq. 9.** No weight may be negative. Clipping upsets the sums.",
     "Eq. 10": "**Cycle {cycle}, Eq. 10.** Rows shift to sum to 1: each A gets one partner.",
     "Eq. 11": "**Cycle {cycle}, Eq. 11.** Columns shift to sum to 1: each B gets one partner.",
@@ -34,13 +37,11 @@ class Answer:
 def on_shift(rate: float) -> Answer:
     at_random, by_value = shift.shifts(rate).values()
     return Answer(
-        "One data set, hidden in two ways. A line is a prototype's shift; σ is a group's spread."
+        f"{rate:.0%} of the samples lose one of their two views. A line is a prototype's shift; "
+        "σ is a group's spread."
         if rate
         else "Nothing is missing yet, so each prototype sits in the middle of its group.",
-        [
-            shift_figure(at_random, f"At random: {1 - at_random.seen.mean():.0%} of view A hidden"),
-            shift_figure(by_value, f"By value: {1 - by_value.seen.mean():.0%} of view A hidden"),
-        ],
+        [shift_figure(at_random, "Hidden at random"), shift_figure(by_value, "Hidden by value")],
         {
             "Shift, at random": f"{at_random.distance:.2f} σ",
             "Shift, by value": f"{by_value.distance:.2f} σ",
@@ -55,7 +56,10 @@ def on_matching(number: float) -> Answer:
     return Answer(
         _STEP_REMARKS[step.name].format(cycle=step.cycle),
         [links_figure(scene, step.matrix), matrix_figure(scene, step.matrix)],
-        {"Prototypes that favour their own group": f"{right} of {len(step.matrix)}"},
+        {
+            "Favour their own group": f"{right} of {len(step.matrix)}",
+            "Cost, Σ P·D": f"{scene.total_cost(step.matrix):z.1f}".replace("-", "−"),
+        },
     )
 
 
@@ -72,17 +76,16 @@ def on_alpha(alpha: float) -> Answer:
 
 
 def on_beta(beta: float) -> Answer:
-    before, after = weights.alignment(0.0, 0.0), weights.alignment(0.0, beta)
+    left, right = (weights.alignment(0.0, beta, seed) for seed in weights.STARTS)
+    turns = (weights.alignment(0.0, 0.0, seed).angle for seed in weights.STARTS)
     return Answer(
-        "Both views' embeddings after a real fit, coloured by true group. α stays at 0.",
+        f"Two real fits with α = 0. Matched prototypes share a true group in **{left.right_pairs} "
+        f"of 3** pairs on the left, **{right.right_pairs} of 3** on the right.",
         [
-            prototypes_figure(before, "Without it: β = 0"),
-            prototypes_figure(after, f"Trained with β = {beta:g}"),
+            prototypes_figure(fit, f"Views began {turn:.0f}° apart. Gap: {fit.gap:.2f}")
+            for fit, turn in zip((left, right), turns, strict=True)
         ],
-        {
-            "Prototype gap": f"{before.gap:.2f} → {after.gap:.2f}",
-            "Cluster radius": f"{before.spread:.2f} → {after.spread:.2f}",
-        },
+        {"Accuracy, left": f"{left.acc:.0%}", "Accuracy, right": f"{right.acc:.0%}"},
     )
 
 

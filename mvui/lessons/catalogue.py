@@ -49,7 +49,7 @@ LESSONS = {
         "Alpha",
         "Alpha aligns samples",
         "Each view has its own autoencoder, and nothing tells the two to use the plane in the "
-        "same way. One sample lands in **two different places**.\n\n"
+        "same way. They are **unaligned**: one sample lands in two places.\n\n"
         "α weighs a loss on the **angle** between the two (Eq. 5-6). Only complete samples, "
         "the ones with a line, count in it. The incomplete ones follow, because they pass "
         "through the same encoders.",
@@ -62,10 +62,10 @@ LESSONS = {
         "Beta",
         "Beta aligns prototypes",
         "β weighs the distance between **matched prototypes** (Eq. 12). Every observed sample "
-        "counts toward a prototype, so incomplete samples take part too.\n\n"
-        "In the tuned recipe, β also pulls each sample toward its group. Raising β **closes the "
-        "gap**, and a large β **tightens the clusters** as well.",
-        "Are tighter clusters also more correct?",
+        "counts toward one, so incomplete samples take part too.\n\n"
+        "Raising β **closes the gap**. But the matching goes by nearness: while the views are "
+        "unaligned, it can pair **different groups**, and β pulls those together.",
+        "Does a smaller gap mean more correct clusters?",
         "Raise beta",
         weights.WEIGHTS,
         answers.on_beta,

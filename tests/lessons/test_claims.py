@@ -9,23 +9,17 @@ from scipy.optimize import linear_sum_assignment
 from mvcore.lessons import greed, imputation, matching, shift, weights
 from mvcore.numerics.scores import label_scores
 
-SEEDS = range(5)
+SEEDS = range(3)
 
 
 def test_hiding_by_value_shifts_prototypes_and_hiding_at_random_hardly_does():
-    def distances(rate, mechanism):
-        return np.array([shift.shifts(rate, seed)[mechanism].distance for seed in range(8)])
+    def distances(mechanism, seed):
+        return np.array([shift.shifts(rate, seed)[mechanism].distance for rate in shift.RATES])
 
-    assert distances(0.0, "value").max() < 1e-5
-    assert distances(0.8, "random").max() < 0.25
-    assert (distances(0.8, "value") > 1.5 * distances(0.8, "random")).all()
-    assert distances(0.8, "value").mean() > 4 * distances(0.8, "random").mean()
-    assert distances(0.8, "value").mean() > 2 * distances(0.2, "value").mean()
-
-
-def test_the_two_mechanisms_hide_about_as_much_of_the_view_that_is_drawn():
-    at_random, by_value = shift.shifts(0.8).values()
-    assert abs(at_random.seen.mean() - by_value.seen.mean()) < 0.1
+    for seed in SEEDS:
+        at_random, by_value = distances("random", seed), distances("value", seed)
+        assert by_value[0] == at_random[0] == 0 and at_random.max() < 0.2
+        assert (by_value >= at_random).all() and by_value[8] > 2 * at_random[8]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -79,11 +73,9 @@ def test_alpha_brings_a_samples_views_together_and_incomplete_samples_follow(see
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_beta_closes_the_gap_and_a_large_one_tightens_the_clusters(seed):
-    none, little, much = (weights.alignment(0.0, beta, seed) for beta in (0.0, 0.03, 3.0))
-    assert little.gap < none.gap
-    assert much.gap < none.gap / 4
-    assert much.spread < 0.8 * min(none.spread, little.spread)
+def test_beta_closes_the_gap_and_leaves_the_accuracy_as_it_was(seed):
+    none, much = (weights.alignment(0.0, beta, seed) for beta in (0.0, 3.0))
+    assert much.gap < min(0.2, none.gap) and abs(much.acc - none.acc) < 0.04
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -53,7 +53,7 @@ def sweep(
     method: Annotated[
         list[str] | None,
         typer.Option(
-            help="Also run this estimator, such as imml.cluster:NEMO. May be repeated.",
+            help="Also run this estimator, such as my_module:MyMethod. May be repeated.",
             metavar="[NAME=]MODULE:OBJECT",
         ),
     ] = None,

@@ -5,12 +5,28 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from mvcore.lessons.shift import Shift
+from mvcore.lessons.shift import HiddenScene
 from mvcore.lessons.weights import Alignment
-from mvui.figures.lessons.parts import Trace, crosses, dots, key, lines, plane, stars
-from mvui.figures.theme import INK, MUTED, PAPER
+from mvui.figures.lessons.parts import (
+    BARE_AXIS,
+    LEGEND,
+    Trace,
+    crosses,
+    dots,
+    key,
+    lines,
+    note,
+    path,
+    plane,
+    stars,
+)
+from mvui.figures.theme import GRID, INK, MUTED, PAPER, new_figure
 
 _REACH = 2.1
+# Half the width and height of a view in the first lesson, and the space for its name.
+_PANEL = np.array([6.2, 3.4])
+_NAME_ROOM = 1.0
+_CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
 _SAMPLE_LOOKS: tuple[dict[str, Any], ...] = (
     {"size": 8},
     {"size": 10, "symbol": "triangle-up-open", "line": {"width": 1.6}},
@@ -22,18 +38,35 @@ _PROTOTYPE_LOOKS: tuple[dict[str, Any], ...] = (
 )
 
 
-def shift_figure(shift: Shift, title: str) -> go.Figure:
-    seen = shift.seen
-    parts = {
-        "hidden": crosses(shift.points[~seen]),
-        "observed": dots(shift.points[seen], shift.labels[seen]),
-        "prototype of all samples": stars(shift.full_prototypes, color=PAPER),
-        "of the observed": stars(shift.prototypes, range(len(shift.prototypes))),
-    }
-    hidden, observed, *prototypes = parts.values()
-    moves = lines(shift.full_prototypes, shift.prototypes, color=INK, width=4)
-    keys = [key(name, trace) for name, trace in parts.items()]
-    return plane([hidden, observed, moves, *prototypes, *keys], title, reach=4.6)
+def shift_figure(scene: HiddenScene, title: str) -> go.Figure:
+    """View A above view B, each in a frame."""
+    traces, notes = [], []
+    for v, (name, seen) in enumerate(zip("AB", scene.seen, strict=True)):
+        lift = np.array([0, (1 - 2 * v) * (_PANEL[1] + _NAME_ROOM / 2)])
+        points, full, moved = (
+            x[v] + lift for x in (scene.points, scene.full_prototypes, scene.prototypes)
+        )
+        parts = {
+            "hidden": crosses(points[~seen]),
+            "observed": dots(points[seen], scene.labels[seen], size=6, opacity=0.55),
+            "mean of all": stars(full, color=PAPER),
+            "of the observed": stars(moved, range(len(moved))),
+        }
+        hidden, observed, *prototypes = parts.values()
+        frame = path(_CORNERS * _PANEL + lift, color=GRID, width=1.5)
+        traces += [frame, hidden, observed, lines(full, moved, color=INK, width=4), *prototypes]
+        words = f"View {name}: {1 - seen.mean():.0%} hidden"
+        notes.append(note(words, -_PANEL[0], lift[1] + _PANEL[1], xanchor="left", yanchor="bottom"))
+    reach = 2 * _PANEL[1] + _NAME_ROOM / 2
+    return new_figure(
+        [*traces, *(key(name, trace) for name, trace in parts.items())],
+        title=title,
+        xaxis={**BARE_AXIS, "range": [-_PANEL[0] - 0.05, _PANEL[0] + 0.05]},
+        yaxis={**BARE_AXIS, "range": [-reach - 0.05, reach + _NAME_ROOM], "scaleanchor": "x"},
+        annotations=notes,
+        legend={**LEGEND, "font": {"size": 14}},
+        margin={"l": 2, "r": 2, "t": 30, "b": 50, "autoexpand": False},
+    )
 
 
 def pairs_figure(alignment: Alignment, title: str) -> go.Figure:
@@ -51,7 +84,7 @@ def prototypes_figure(alignment: Alignment, title: str) -> go.Figure:
     marks = [
         stars(points, groups, **look)
         for points, groups, look in zip(
-            alignment.prototypes, _prototype_groups(alignment), _PROTOTYPE_LOOKS, strict=True
+            alignment.prototypes, alignment.prototype_groups, _PROTOTYPE_LOOKS, strict=True
         )
     ]
     names = ("view A", "view B", "matched", "A's prototype", "B's prototype")
@@ -66,12 +99,3 @@ def _views(alignment: Alignment, opacity: float) -> list[Trace]:
             alignment.embeddings, alignment.observed.T, _SAMPLE_LOOKS, strict=True
         )
     ]
-
-
-def _prototype_groups(alignment: Alignment) -> list[np.ndarray]:
-    """A prototype takes the colour of the sample nearest to it."""
-    groups = []
-    for v, seen in enumerate(alignment.observed.T):
-        offsets = alignment.prototypes[v, :, None] - alignment.embeddings[v, seen]
-        groups.append(alignment.labels[seen][np.linalg.norm(offsets, axis=2).argmin(axis=1)])
-    return groups

@@ -163,8 +163,9 @@ class App:
         page.wait_for_timeout(150)  # plotly clicks what it last hovered over
         page.mouse.click(x, y)
 
-    def play_to_end(self, page: Page) -> int:
+    def play_to_end(self, page: Page, speed: str = "4") -> int:
         """Wait until the job has ended and its last frame is on show. Returns the frame count."""
+        page.get_by_role("combobox", name="Speed").select_option(speed)
         page.wait_for_function(
             """() => {
                 const player = document.querySelector('.mv-player');
@@ -175,6 +176,19 @@ class App:
         )
         self.settle(page)
         return int(page.locator(".mv-player").get_attribute("data-frames") or 0)
+
+    def skip_to(self, page: Page, chapter: str) -> None:
+        """Wait until the film is complete, and show the end of one of its stages."""
+        self.settle(page)
+        page.locator(f".mv-player[data-complete=true] [name={chapter}]").click()
+        self.painted(page)
+
+    def painted(self, page: Page) -> None:
+        """Wait until no chart on the screen has anything left to draw."""
+        page.wait_for_function(
+            """() => [...document.querySelectorAll('.mv-chart')]
+                .every(div => div.parentElement.mvChart.upToDate)"""
+        )
 
     def press(self, page: Page, name: str) -> None:
         page.get_by_test_id("stMain").get_by_role("button", name=name).first.click()
@@ -207,6 +221,18 @@ class App:
         page.mouse.move(*corners[1], steps=3)
         page.mouse.up()
         return self.x_range(page, key)
+
+    def lasso(self, page: Page, key: str, corners: Sequence[tuple[float, float]]) -> None:
+        """Select the points within ``corners``, which are shares of the chart's sides."""
+        chart = self.chart(page, key)
+        chart.get_by_role("button", name="Lasso Select").click()
+        box = chart.bounding_box()
+        assert box is not None
+        for i, (x, y) in enumerate(corners):
+            page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=2)
+            if i == 0:
+                page.mouse.down()
+        page.mouse.up()
 
     def x_range(self, page: Page, key: str) -> list[float]:
         return self.chart(page, key).evaluate("div => div._fullLayout.xaxis.range")

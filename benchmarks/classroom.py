@@ -83,7 +83,7 @@ def together(app: App, n_visitors: int) -> None:
 def close_mid_run(app: App) -> None:
     page = app.open(recipe="paper", pretrain_epochs=1000)
     app.press(page, "Train")
-    page.locator("[data-key=shifted] .point").first.wait_for()
+    page.locator("[data-key=film] .point").first.wait_for()
     app.close()
     start, server = time.perf_counter(), psutil.Process(app.server.pid)
     while server.cpu_percent(interval=0.25) > 10 and time.perf_counter() - start < 120:

@@ -1,37 +1,48 @@
-"""Where the samples and prototypes of each training frame are drawn."""
+"""Where samples and prototypes are drawn."""
 
 import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from mvcore.cpspan.frames import Frame
 from mvcore.data import MultiViewData
-from mvcore.layout.projection import MOST_POINTS, SteadyLayout, feature_plane
+from mvcore.data.preprocess import Preprocessor
+from mvcore.layout.projection import MOST_POINTS, SteadyLayout, drawing_turns, drawn_rows
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Positions from -1 to 1. Points come in the order of ``np.nonzero`` on views x samples."""
+    """Positions from -1 to 1, for V views, m samples and k clusters. NaN is not drawn."""
 
-    observed: np.ndarray  # (points, 2)
-    imputed: np.ndarray  # (gaps, 2), NaN until the last frame fills the gaps
+    rows: np.ndarray  # (m,) the samples
+    points: np.ndarray  # (V, m, 2), also of a missing view whose place is known or imputed
+    members: np.ndarray  # (V, m) each point's prototype
     prototypes: np.ndarray  # (V, k, 2)
-    full_prototypes: np.ndarray | None = None  # (V, k, 2) where the full data would put them
-    shift: float = 0  # their mean distance from there, over that between one view's prototypes
+    full_prototypes: np.ndarray | None  # (V, k, 2) where the full data puts them
+    panels: int = 0
+    """How many views have a plane of their own. With 0, all share the embedding's."""
 
 
-def drawn_part(frame: Frame) -> Frame:
+def drawn_part(frame: Frame, n_samples: int) -> Frame:
     """The frame cut down to the samples that are drawn, with a point for each of their views."""
     count = max(1, MOST_POINTS // len(frame.embeddings))
+    kept = drawing_turns(n_samples)[frame.rows].argsort()[:count]
     return dataclasses.replace(
         frame,
-        rows=frame.rows[:count].copy(),
-        embeddings=frame.embeddings[:, :count].copy(),
-        assignments=frame.assignments[:, :count].copy(),
-        labels=frame.labels[:count].copy(),
+        rows=frame.rows[kept],
+        embeddings=frame.embeddings[:, kept],
+        assignments=frame.assignments[:, kept],
+        labels=frame.labels[kept],
+        groups=None if frame.groups is None else frame.groups[kept],
     )
+
+
+def map_rows(frames: Iterable[Frame], n_samples: int) -> np.ndarray:
+    """The rows for a picture of one point a sample. They include all that the film draws."""
+    frame = next(iter(frames), None)
+    return drawn_rows(n_samples, first=() if frame is None else drawn_part(frame, n_samples).rows)
 
 
 def lay_out(
@@ -39,40 +50,29 @@ def lay_out(
 ) -> Picture:
     """Move ``layout`` on to this frame. ``observed`` is the mask of all samples."""
     seen, k = observed[frame.rows].T, frame.prototypes.shape[1]
-
+    points = np.empty((*seen.shape, 2), dtype=np.float32)
     # Only observed points shape the layout, so that the imputed ones can join without moving it.
-    points = layout.update(frame.embeddings[seen], k)
+    points[seen] = layout.update(frame.embeddings[seen], k)
+    points[~seen] = layout.place(frame.embeddings[~seen])
     view_of_point = np.nonzero(seen)[0]
-    members = max(3, round(seen.sum(axis=1).mean() / k))
+    size = max(3, round(seen.sum(axis=1).mean() / k))
 
     def place(prototypes: np.ndarray) -> np.ndarray:
         # A prototype is the mean of one view's members, so that is where it belongs.
         return np.stack(
-            [layout.place(own, view_of_point == v, members) for v, own in enumerate(prototypes)]
+            [layout.place(own, view_of_point == v, size) for v, own in enumerate(prototypes)]
         )
 
-    imputed, stars = layout.place(frame.embeddings[~seen]), place(frame.prototypes)
-    if full_prototypes is None:
-        return Picture(points, imputed, stars)
-    moved = np.linalg.norm(frame.prototypes - full_prototypes, axis=2).mean()
-    spread = np.mean([pdist(own).mean() for own in frame.prototypes])
-    return Picture(points, imputed, stars, place(full_prototypes), float(moved / (spread or 1)))
+    members = np.where(seen, frame.assignments, frame.labels)
+    unshifted = None if full_prototypes is None else place(full_prototypes)
+    return Picture(frame.rows, points, members, place(frame.prototypes), unshifted)
 
 
-def view_planes(data: MultiViewData, rows: np.ndarray, most_views: int) -> np.ndarray:
-    """Each view's own principal plane: views x rows x 2, NaN where a sample lacks the view."""
-    planes = np.full((min(data.n_views, most_views), len(rows), 2), np.nan, dtype=np.float32)
-    for v, plane in enumerate(planes):
-        if (seen := data.observed[rows, v]).any():
-            plane[seen] = feature_plane(data.views[v], rows[seen])
-    return planes
-
-
-def raw_features(data: MultiViewData, rows: np.ndarray) -> np.ndarray:
-    """The scaled views of some samples side by side, a missing one filled with its mean."""
-    from mvcore.data.preprocess import Preprocessor
-
+def scaled_views(
+    data: MultiViewData, rows: np.ndarray, n_components: int | None = 64
+) -> list[np.ndarray]:
+    """Each view of some samples, scaled and on its principal components; zero where missing."""
     # A view that few samples have may be absent from ``rows``, and cannot be scaled on none.
-    fitted_on = np.union1d(rows, data.observed.argmax(axis=0))
-    preprocessor = Preprocessor().fit(data.subset(fitted_on), np.random.default_rng(0))
-    return np.hstack(preprocessor.transform(data.subset(rows)))
+    fitted_on = data.subset(np.union1d(rows, data.observed.argmax(axis=0)))
+    preprocessor = Preprocessor(n_components=n_components).fit(fitted_on, np.random.default_rng(0))
+    return preprocessor.transform(data.subset(rows))

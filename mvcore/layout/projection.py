@@ -1,21 +1,20 @@
 """t-SNE, UMAP and PCA layouts that stay steady from frame to frame."""
 
 import threading
-import warnings
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
 from mvcore.errors import InputError, check_choice
-from mvcore.numerics.arrays import View, row_chunks
+from mvcore.numerics.pca import principal_axes
 
 METHODS = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA", "none": "No projection"}
 
 MOST_POINTS = 1_500
 """How many points a picture draws. More would slow it down and show nothing new."""
 
-# Neighbours are found by brute force, and UMAP compiles another code path from here on.
+# Neighbours are found by brute force.
 _LIMIT = 4_095
 # Fewer distinct points than this have no neighbourhoods to speak of, and get PCA.
 _FEWEST = 8
@@ -26,11 +25,19 @@ _BIG_MOVE = 0.1
 _UMAP_LOCK = threading.Lock()
 
 
-def drawn_rows(n_samples: int, most: int = MOST_POINTS) -> np.ndarray:
-    """All rows, or a fixed random choice of ``most`` of them, in rising order."""
-    if n_samples <= most:
-        return np.arange(n_samples)
-    return np.sort(np.random.default_rng(0).choice(n_samples, most, replace=False))
+def drawn_rows(n_samples: int, most: int = MOST_POINTS, first: Iterable[int] = ()) -> np.ndarray:
+    """All rows, or a fixed random choice of ``most`` of them, in rising order.
+
+    The rows ``first`` are chosen before any other, and a smaller choice lies within a larger one.
+    """
+    turns = drawing_turns(n_samples)
+    turns[np.fromiter(first, int)] -= n_samples
+    return np.sort(turns.argsort()[:most])
+
+
+def drawing_turns(n_samples: int) -> np.ndarray:
+    """Each row's place in the order in which all pictures choose their samples."""
+    return np.random.default_rng(0).permutation(n_samples)
 
 
 def project(points: np.ndarray, method: str = "tsne", seed: int = 0) -> np.ndarray:
@@ -73,7 +80,7 @@ class SteadyLayout:
         if self.method in ("tsne", "umap") and len(np.unique(points, axis=0)) >= _FEWEST:
             self._axes = None
             reach = max(4, len(points) / n_clusters / 3)
-            raw = self._by_neighbours(points, before, reach, _stir(earlier, points))
+            raw = self._by_neighbours(points, before, reach, _freedom(earlier, points))
         else:
             self._axes = self._linear_axes(points, before)
             raw = points @ self._axes
@@ -113,103 +120,69 @@ class SteadyLayout:
             if points.shape[1] > 2:
                 raise InputError(f"{points.shape[1]} dimensions need a projection to be drawn.")
             return np.eye(points.shape[1], 2)
-        axes = _principal_axes(points)
-        return axes if before is None else axes @ _turn(points @ axes, before)
+        axes = _plane_axes(points)
+        return axes if before is None else axes @ _best_rotation(points @ axes, before)
 
     def _by_neighbours(
-        self, points: np.ndarray, before: np.ndarray | None, reach: float, stir: float
+        self, points: np.ndarray, before: np.ndarray | None, reach: float, freedom: float
     ) -> np.ndarray:
         if len(points) > _LIMIT:
             raise InputError(f"A steady layout takes up to {_LIMIT:,} points, not {len(points):,}.")
-        if before is not None and stir == 0:
+        if before is not None and freedom == 0:
             return before
         points = points / points.std()
         start = before
         if start is None:
-            start = points @ _principal_axes(points)
+            start = points @ _plane_axes(points)
             # The jitter parts duplicates, and spreads points that lie on a line.
             jitter = np.random.default_rng(self._seed).normal(scale=0.01, size=start.shape)
             start = start / start.std() + jitter
         if self.method == "tsne":
-            raw = _tsne(points, start, reach, None if before is None else stir)
+            raw = _tsne(points, start, reach, None if before is None else freedom)
         else:
-            raw = _umap(points, start, reach, None if before is None else stir, self._seed)
+            raw = _umap(points, start, reach, None if before is None else freedom, self._seed)
         raw = raw - raw.mean(axis=0)
-        return raw @ _turn(raw, start)
+        return raw @ _best_rotation(raw, start)
 
 
-def feature_plane(view: View, rows: np.ndarray) -> np.ndarray:
-    """The first two principal components of some rows of a raw view, which may be very wide."""
-    block = view[rows].astype(np.float64)
-    if sparse.issparse(block):
-        block.data = np.nan_to_num(block.data)
-        block = block / max(np.abs(block.data).max(initial=0), 1e-300)
-        gram = (block @ block.T).toarray()
-        lengths = np.sqrt(np.maximum(gram.diagonal(), 1e-300))
-        gram /= np.outer(lengths, lengths)
-        gram -= gram.mean(axis=0) + gram.mean(axis=1)[:, None] - gram.mean()
-    else:
-        block = standardize(block)
-        if block.shape[1] <= 2:
-            return project(block, "none")
-        if block.shape[1] <= len(block):
-            return project(block, "pca")
-        gram = block @ block.T
-    values, vectors = _top_two(gram)
-    return project(vectors * np.sqrt(values), "none")
+def _plane_axes(points: np.ndarray) -> np.ndarray:
+    """The first two principal axes; zeros stand in for those without variance."""
+    axes = principal_axes(points, 2)
+    return np.pad(axes, ((0, 0), (0, 2 - axes.shape[1])))
 
 
-def standardize(block: np.ndarray) -> np.ndarray:
-    """Z-scores in which NaN cells and constant columns are zero."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        scores = (block - np.nanmean(block, axis=0)) / np.nanstd(block, axis=0)
-    return np.nan_to_num(scores, posinf=0, neginf=0)
-
-
-def _top_two(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The two largest eigenvalues and their vectors, padded with zeros, with settled signs."""
-    size = len(symmetric)
-    values, vectors = linalg.eigh(symmetric, subset_by_index=(max(size - 2, 0), size - 1))
-    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))])
-    lacking = (0, 2 - len(values))
-    return np.pad(values[::-1].clip(0), lacking), np.pad(vectors[:, ::-1], ((0, 0), lacking))
-
-
-def _principal_axes(centred: np.ndarray) -> np.ndarray:
-    if centred.shape[1] <= len(centred):
-        return _top_two(centred.T @ centred)[1]
-    axes = centred.T @ _top_two(centred @ centred.T)[1]
-    return axes / np.maximum(np.linalg.norm(axes, axis=0), 1e-300)
-
-
-def _stir(earlier: np.ndarray, points: np.ndarray) -> float:
+def _freedom(earlier: np.ndarray, points: np.ndarray) -> float:
     """How freely a layout may change, from 0 to 1: hardly at all when the points hardly moved."""
     if earlier.shape != points.shape:
         return 1.0
-    turned = earlier @ _turn(earlier, points) if points.shape[1] <= len(points) else earlier
+    turned = (
+        earlier @ _best_rotation(earlier, points) if points.shape[1] <= len(points) else earlier
+    )
     moved = float(np.linalg.norm(points - turned) / np.linalg.norm(points))
     return 0.0 if moved < 1e-6 else min(1.0, moved / _BIG_MOVE)
 
 
-def _turn(moved: np.ndarray, reference: np.ndarray) -> np.ndarray:
+def _best_rotation(moved: np.ndarray, reference: np.ndarray) -> np.ndarray:
     """The rotation or mirroring that brings a layout closest to an earlier one."""
     return linalg.orthogonal_procrustes(moved, reference)[0]
 
 
-def _neighbours(queries: np.ndarray, points: np.ndarray, count: int) -> tuple[Any, Any]:
-    """Indices and distances of each query's nearest points, nearest first."""
-    count, lengths = min(count, len(points)), np.square(points).sum(axis=1)
-    indices, squares = np.empty((len(queries), count), int), np.empty((len(queries), count))
-    for rows in row_chunks(len(queries), len(points)):
-        block = lengths - 2 * queries[rows] @ points.T
-        if queries is points:
-            # Both libraries expect a point to be its own first neighbour, among duplicates too.
-            np.fill_diagonal(block[:, rows], -np.inf)
-        nearest = block.argpartition(count - 1, axis=1)[:, :count]
-        order = np.take_along_axis(block, nearest, axis=1).argsort(axis=1)
-        indices[rows] = np.take_along_axis(nearest, order, axis=1)
-        squares[rows] = np.take_along_axis(block, indices[rows], axis=1)
-    return indices, np.sqrt((squares + np.square(queries).sum(axis=1)[:, None]).clip(0))
+def _neighbours(
+    queries: np.ndarray, points: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Indices and distances of each query's nearest points. A point is not its own neighbour."""
+    # It needs torch, which the linear layouts of the first picture do without.
+    from mvcore.numerics.neighbors import nearest
+
+    # With these two more columns, a dot product is minus half the squared distance.
+    halves = [-np.square(x).sum(axis=1) / 2 for x in (queries, points)]
+    indices, products = nearest(
+        np.column_stack([queries, halves[0], np.ones(len(queries))]),
+        np.column_stack([points, np.ones(len(points)), halves[1]]),
+        count,
+        exclude_self=queries is points,
+    )
+    return indices, np.sqrt((-2 * products).clip(0), dtype=np.float64)
 
 
 def _middle_of(spots: np.ndarray, distances: np.ndarray) -> np.ndarray:
@@ -225,41 +198,57 @@ def _middle_of(spots: np.ndarray, distances: np.ndarray) -> np.ndarray:
     return guess
 
 
-def _tsne(points: np.ndarray, start: np.ndarray, reach: float, stir: float | None) -> np.ndarray:
+def _tsne(points: np.ndarray, start: np.ndarray, reach: float, freedom: float | None) -> np.ndarray:
     from openTSNE import TSNEEmbedding, affinity
 
     perplexity = min(_PERPLEXITY, reach, (len(points) - 1) / 3)
-    indices, distances = _neighbours(points, points, int(3 * perplexity) + 1)
-    joint = affinity.joint_probabilities_nn(indices[:, 1:], distances[:, 1:], [perplexity])
+    indices, distances = _neighbours(points, points, int(3 * perplexity))
+    joint = affinity.joint_probabilities_nn(indices, distances, [perplexity])
     layout = TSNEEmbedding(start, affinity.PrecomputedAffinities(joint), theta=0.8)
     # Without exaggeration while the points move, islands that have become one would stay apart.
     for iterations, exaggeration in (
-        ((60, 4), (90, 1.2)) if stir is None else ((20, 1.3 + 1.7 * stir), (25, 1.3))
+        ((60, 4), (90, 1.2)) if freedom is None else ((20, 1.3 + 1.7 * freedom), (25, 1.3))
     ):
-        rate = len(points) / exaggeration * (1 if stir is None else stir)
+        rate = len(points) / exaggeration * (1 if freedom is None else freedom)
         layout.optimize(iterations, exaggeration=exaggeration, learning_rate=rate, inplace=True)
     return np.array(layout)
 
 
 def _umap(
-    points: np.ndarray, start: np.ndarray, reach: float, stir: float | None, seed: int
+    points: np.ndarray, start: np.ndarray, reach: float, freedom: float | None, seed: int
 ) -> np.ndarray:
     count = min(15, int(2 * reach), len(points) - 1)
-    indices, distances = _neighbours(points, points, count)
+    indices, distances = _neighbours(points, points, count - 1)
+    rng = np.random.RandomState(seed)
     with _UMAP_LOCK:
-        from umap import UMAP
+        # UMAP's own two steps: its estimator rescales a start, and warns of given neighbours.
+        from umap.layouts import optimize_layout_euclidean
+        from umap.umap_ import find_ab_params, fuzzy_simplicial_set
 
-        model = UMAP(
-            n_neighbors=count,
-            min_dist=0.4,
-            init=start.astype(np.float32),
-            n_epochs=200 if stir is None else 40,
-            learning_rate=1.0 if stir is None else 0.4 * stir,
-            precomputed_knn=(indices.astype(np.int32), distances.astype(np.float32)),
-            random_state=seed,
-            n_jobs=1,
-            compatibility_layout=True,
+        graph = fuzzy_simplicial_set(
+            points,
+            count,
+            rng,
+            "euclidean",
+            # It expects each point to be its own first neighbour.
+            knn_indices=np.column_stack([np.arange(len(points)), indices]).astype(np.int32),
+            knn_dists=np.pad(distances, ((0, 0), (1, 0))).astype(np.float32),
+        )[0].tocoo()
+        positions = (start * (3 if freedom is None else 1)).astype(np.float32, order="C")
+        a, b = find_ab_params(spread=1.0, min_dist=0.4)
+        optimize_layout_euclidean(
+            positions,
+            positions,
+            graph.row,
+            graph.col,
+            200 if freedom is None else 40,
+            len(points),
+            graph.data.max() / graph.data.astype(np.float64),
+            a,
+            b,
+            rng.randint(2**31 - 1, size=3).astype(np.int64),
+            initial_alpha=1.0 if freedom is None else 0.4 * freedom,
+            move_other=True,
+            optimizer="compatibility",
         )
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            # It warns that it cannot transform new points without a search index of its own.
-            return model.fit_transform(points.astype(np.float32)).astype(np.float64)
+    return positions.astype(np.float64)

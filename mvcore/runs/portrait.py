@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mvcore.data import MultiViewData
 from mvcore.data.catalogue import CATALOGUE, load_sample
-from mvcore.layout.projection import drawn_rows, standardize
+from mvcore.layout.projection import drawn_rows
 from mvcore.numerics.arrays import label_codes
 from mvcore.runs.record import Run, Samples
 
@@ -79,7 +79,9 @@ def _profile(data: MultiViewData, row: int, v: int) -> tuple[np.ndarray, list[tu
     others = having[drawn_rows(len(having), max(20, _REFERENCE_CELLS // view.shape[1]))]
     block = view[np.append(row, others[others != row])]
     block = block.toarray() if sparse.issparse(block) else block
-    scores = standardize(block.astype(np.float64))[0]
+    values = np.ma.masked_invalid(block.astype(np.float64))
+    # Masked arithmetic leaves out NaN cells, and masks the scores of constant columns.
+    scores = ((values[0] - values.mean(axis=0)) / values.std(axis=0)).filled(0)
     names = data.feature_names[v]
     top = np.argsort(-np.abs(scores), kind="stable")[:_MOST_UNUSUAL]
     return scores, [(names[j] if names else f"#{j}", float(block[0, j])) for j in top if scores[j]]

@@ -1,4 +1,4 @@
-"""A fixed colour for each cluster number, and a fixed marker for each view."""
+"""A fixed colour for each cluster, class or view."""
 
 import functools
 from typing import Any
@@ -12,15 +12,6 @@ N_COLORS = 100
 
 # Okabe and Ito's colours that show on both white and near-black. The rest are chosen below.
 _FIRST = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
-_SYMBOLS = (
-    "star",
-    "star-diamond",
-    "hexagram",
-    "star-triangle-up",
-    "star-square",
-    "star-triangle-down",
-)
-_MORE_SYMBOLS = ("diamond-tall", "cross", "x", "pentagon", "hourglass", "bowtie")
 
 # Linear RGB as seen with full colour vision, deuteranopia and protanopia (Machado et al., 2009).
 _VISIONS = np.array(
@@ -54,11 +45,6 @@ def coded(numbers: Any = ()) -> dict[str, Any]:
         "cmin": -1,
         "cmax": N_COLORS - 1,
     }
-
-
-def view_symbol(view: int) -> str:
-    symbols = _SYMBOLS + _MORE_SYMBOLS
-    return symbols[view % len(symbols)]
 
 
 def appearances(rgb: np.ndarray) -> np.ndarray:

@@ -9,66 +9,18 @@ import plotly.graph_objects as go
 
 from mvcore.numerics.arrays import label_codes
 from mvui.figures.colors import coded
-from mvui.figures.theme import ACCENT, GRID, HIDDEN_AXIS, INK, MUTED, SEQUENTIAL, new_figure, plain
+from mvui.figures.theme import (
+    ACCENT,
+    GRID,
+    HIDDEN_AXIS,
+    INK,
+    SEQUENTIAL,
+    new_figure,
+    plain,
+    short_names,
+)
 
 _MOST_NAMED = 25
-_FRAMED = {
-    "range": [-1.1, 1.1],
-    "showticklabels": False,
-    "showgrid": False,
-    "showline": True,
-    "mirror": True,
-    "automargin": False,
-}
-
-
-def views_figure(
-    planes: np.ndarray,
-    rows: np.ndarray,
-    observed: np.ndarray,
-    labels: np.ndarray | None,
-    view_names: list[str],
-) -> go.Figure:
-    """A panel a view (``planes`` is views x rows x 2), with a cross for each hidden sample."""
-    n_views = len(planes)
-    across = n_views if n_views <= 3 else math.ceil(n_views / 2)
-    down = math.ceil(n_views / across)
-    colours = np.zeros(len(rows)) if labels is None else label_codes(labels)[0][rows]
-    traces, titles, axes = [], [], {}
-    for v, plane in enumerate(planes):
-        row, column = divmod(v, across)
-        left, top = column / across, 1 - row / down
-        number = str(v + 1) if v else ""
-        axes[f"xaxis{number}"] = {
-            **_FRAMED,
-            "domain": [left, left + 1 / across - 0.012],
-            "anchor": f"y{number}",
-        }
-        axes[f"yaxis{number}"] = {
-            **_FRAMED,
-            "domain": [max(0, top - 1 / down) + 0.01, top - 0.07],
-            "anchor": f"x{number}",
-        }
-        seen = observed[rows, v]
-        hidden = {"symbol": "x-thin", "size": 5, "line": {"color": MUTED, "width": 1.2}}
-        for which, marker in ((~seen, hidden), (seen, {**coded(colours[seen]), "size": 6})):
-            trace = _points(plane[which], rows[which], {**marker, "opacity": 0.8})
-            traces.append({**trace, "xaxis": f"x{number}", "yaxis": f"y{number}"})
-        name = view_names[v] if len(view_names[v]) <= 24 else f"{view_names[v][:23]}…"
-        titles.append(
-            {
-                "text": f"<b>{plain(name)}</b>  {1 - observed[:, v].mean():.0%} missing",
-                "x": left,
-                "y": top - 0.07,
-                "xref": "paper",
-                "yref": "paper",
-                "xanchor": "left",
-                "yanchor": "bottom",
-                "showarrow": False,
-            }
-        )
-    margin = {"l": 2, "r": 0, "t": 0, "b": 0}
-    return new_figure(traces, annotations=titles, showlegend=False, margin=margin, **axes)
 
 
 def pattern_figure(
@@ -146,6 +98,6 @@ def _named_axis(names: Any) -> dict[str, Any]:
     every = math.ceil(len(names) / _MOST_NAMED)
     return {
         "tickvals": list(range(0, len(names), every)),
-        "ticktext": [plain(str(name)[:24]) for name in names[::every]],
+        "ticktext": [plain(name) for name in short_names(names[::every], 24)],
         "showgrid": False,
     }

@@ -1,9 +1,10 @@
-"""The central picture: the views' embeddings, with their prototypes as stars.
+"""The central picture: each view's samples, with their prototypes as stars.
 
-A picture is an empty figure and a patch for each frame, in the form that the player takes.
+A picture is an empty figure and a patch for each scene, in the form that the player takes.
 """
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -12,223 +13,305 @@ import plotly.graph_objects as go
 from mvcore.cpspan.frames import Frame
 from mvcore.layout.pictures import Picture
 from mvcore.layout.projection import METHODS
+from mvcore.layout.stages import UNMATCHED, UNTRAINED, Scene
 from mvcore.numerics.arrays import label_codes
 from mvcore.runs import Samples
-from mvui.figures.colors import coded, color, color_codes, view_symbol
-from mvui.figures.theme import GRID, INK, MUTED, PAPER, new_figure, plain
+from mvui.figures.colors import coded, color, color_codes
+from mvui.figures.theme import GRID, INK, MUTED, new_figure, plain, short_names
 
-COLOURINGS = {
-    "cluster": "Cluster",
-    "label": "Label",
-    "view": "View",
-    "imputed": "Imputed",
-}
+COLOURINGS = ("stage", "cluster", "label", "view")
+"""By stage, the colour is that of the view while the views are apart, else of the cluster."""
 
 # A line has one colour a trace. With more clusters than this, all links share one grey trace.
 _COLOURED_LINKS = 12
-_OBSERVED, _IMPUTED, _GREY_LINKS = 0, 1, 2
-_STARS = _GREY_LINKS + 1 + _COLOURED_LINKS
-_ARROWS = _STARS + 1
-_OBSERVED_COLOUR, _IMPUTED_COLOUR = 4, 5
+_MOST_IN_KEY = 10
+OBSERVED, MISSING, LINKS = 0, 1, 2
+RINGS = LINKS + 1 + _COLOURED_LINKS
+STARS, ARROWS, _KEY = RINGS + 1, RINGS + 2, RINGS + 3
 # An arrow shorter than this would only hide its star.
-_SHORTEST_ARROW = 0.035
-_SMALL_PRINT = {"font": {"size": 13}, "opacity": 0.7}
-_MOST_IN_KEY = 20
-# In letters. Labels that do not fit on one line are left to the hover text.
-_ROOM_IN_KEY = 85
+_SHORTEST_ARROW = 0.04
+_EDGE = 1.08
+_TITLE_HEIGHT = 0.2
+_NOTHING = np.empty((0, 2), dtype=np.float32)
+
+_CROSS = {"symbol": "x-thin", "line": {"color": MUTED, "width": 1.1}}
+_RING = {"symbol": "circle-open", "color": INK, "line": {"width": 1.5}}
+_DOT = {"color": MUTED, "size": 9, "line": {"width": 0}}
+_MEANINGS: dict[str, dict[str, Any]] = {
+    "prototype": {"symbol": "star", "size": 15, "color": MUTED},
+    "its place in the full data": {**_RING, "size": 14},
+    "sample": _DOT,
+    "lost view": {**_CROSS, "size": 7},
+    "imputed view": {"symbol": "diamond-open", "color": MUTED, "size": 7},
+}
 
 
 @functools.cache
-def empty_picture(title: str, waiting: str) -> go.Figure:
-    """Cached, so do not change it. ``waiting`` stands in the middle until the first patch."""
-    points = {"type": "scatter", "mode": "markers", "hoverinfo": "text"}
-    link = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "meta": "quick"}
-    axis = {
-        "range": [-1.08, 1.08],
-        "showticklabels": False,
-        "showgrid": False,
-        "showline": True,
-        "mirror": True,
-        "linecolor": GRID,
-        "automargin": False,
-    }
-    arrow_head = {
-        "symbol": "arrow",
-        "angleref": "previous",
-        "standoff": 4,
-        "color": INK,
-        "opacity": 1,
-    }
+def empty_picture() -> go.Figure:
+    """Cached, so do not change it."""
+    points = {"type": "scatter", "mode": "markers", "hoverinfo": "text", "showlegend": False}
+    link = {**points, "mode": "lines", "hoverinfo": "skip", "meta": "quick"}
+    head = {"symbol": "arrow", "angleref": "previous", "color": INK, "line": {"width": 0}}
+    entry = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "showlegend": False}
+    outline = {"line": {"color": INK, "width": 1}}
     traces = [
-        {**points, "meta": "quick", "marker": {**coded(), "size": 5.5, "opacity": 0.55}},
-        {**points, "marker": {**coded(), "size": 5.5, "symbol": "circle-open", "opacity": 0.8}},
+        {**points, "meta": "quick", "marker": {**coded(), "size": 5.5, "opacity": 0.5}},
+        {**points, "marker": {**coded(), **_CROSS, "size": 5}},
         {**link, "line": {"color": MUTED, "width": 1}, "opacity": 0.7},
-        *({**link, "line": {"width": 1.8}, "opacity": 0.9} for _ in range(_COLOURED_LINKS)),
-        {**points, "marker": {**coded(), "line": {"color": INK, "width": 1.1}}},
+        *({**link, "line": {"width": 1.6}, "opacity": 0.8} for _ in range(_COLOURED_LINKS)),
+        {**points, "hoverinfo": "skip", "marker": {**_RING, "opacity": 0.6}},
+        {**points, "marker": {**coded(), **outline, "symbol": "star", "opacity": 1}},
         {
             **points,
             "hoverinfo": "skip",
             "mode": "lines+markers",
             "line": {"color": INK, "width": 1.6},
-            "marker": {**arrow_head, "line": {"width": 0}},
+            "marker": {**head, "opacity": 1},
         },
+        *({**entry, "marker": outline} for _ in range(_MOST_IN_KEY)),
     ]
+    axis = {"range": [-_EDGE, _EDGE], "visible": False}
+    key = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "font": {"size": 13}}
     return new_figure(
         traces,
-        title={"text": title, "y": 1, "yref": "container", "yanchor": "top", "pad": {"t": 13}},
         xaxis=axis,
-        yaxis={**axis, "range": [-1.15, 1.08]},
-        showlegend=False,
-        margin={"l": 2, "r": 2, "t": 32, "b": 2},
-        annotations=[_note(waiting, x=0.5, y=0.5, font={"size": 17, "color": MUTED})],
+        yaxis=axis,
+        showlegend=True,
+        legend={**key, "itemclick": False, "itemdoubleclick": False, "maxheight": 90},
+        margin={"l": 1, "r": 1, "t": 1, "b": 32},
     )
 
 
 class Painter:
-    """Turns the frames of one run into patches, in one of the ``COLOURINGS``."""
+    """Turns scenes of one data set into patches, in one of the ``COLOURINGS``."""
 
-    def __init__(self, samples: Samples, colouring: str, method: str) -> None:
-        self._method = METHODS[method]
+    def __init__(self, samples: Samples, colouring: str = "stage", method: str = "pca") -> None:
         self._samples = samples
         self._colouring = colouring
-        self._names = [plain(name) for name in samples.view_names]
+        self._method = method
+        self._names = [plain(name) for name in short_names(samples.view_names, 18)]
         self._codes: np.ndarray | None = None
         self._classes: list[str] = []
         if samples.labels is not None:
             self._codes, self._classes = label_codes(samples.labels)
+        self._short_classes = list(map(plain, short_names(self._classes[: _MOST_IN_KEY + 1], 14)))
 
-    def patch(self, frame: Frame, picture: Picture, first: bool) -> dict[str, Any]:
-        """``first`` adds what never changes, such as the samples' names, to a chart's patches."""
-        seen = self._samples.observed[frame.rows].T
-        n_views, k = frame.prototypes.shape[:2]
-        points, stars = self._colours(frame, seen)
-        traces: dict[int, dict[str, Any]] = {
-            _OBSERVED: {**_xy(picture.observed), "marker.color": color_codes(points[seen])},
-            _STARS: {
-                **_xy(picture.prototypes),
-                "marker.color": color_codes(stars.ravel()),
-                "marker.size": float(np.clip(46 / (n_views * k) ** 0.25, 9, 24)),
-            },
-            **self._links(picture.prototypes, stars[0]),
-        }
-        if frame.stage == "done":
-            traces[_IMPUTED] = {
-                **_xy(picture.imputed),
-                "marker.color": color_codes(points[~seen]),
-                **self._identities(frame, ~seen, " (imputed)"),
-            }
-        gap = f"prototype gap <b>{frame.gap:.2f}</b>"
-        drawn = f"{self._method}, {len(frame.rows):,} of {len(self._samples.observed):,} samples"
-        notes = [
-            _note(gap, x=1, y=1, xanchor="right", yanchor="bottom", font={"size": 16}),
-            _note(drawn, x=0, y=0, **_SMALL_PRINT),
-        ]
-        if picture.full_prototypes is not None:
-            traces[_ARROWS] = _arrows(picture.full_prototypes, picture.prototypes)
-            shift = f"mean shift from the full data <b>{picture.shift:.2f}</b>"
-            notes.append(_note(shift, x=1, y=0, **_SMALL_PRINT))
-        patch: dict[str, Any] = {"data": traces, "layout": {"annotations": notes}, "glide": True}
-        if first:
-            patch["extend"] = {
-                _OBSERVED: self._identities(frame, seen),
-                _STARS: {
-                    "marker.symbol": [view_symbol(v) for v in range(n_views) for _ in range(k)],
-                    "hovertext": [f"Prototype {j}<br>{n}" for n in self._names for j in range(k)],
-                },
-            }
-        return patch
-
-    def key(self, arrows: bool) -> go.Figure:
-        """The legend that both pictures share."""
-        by_view = self._colouring == "view"
-        traces = [
-            _entry(name, symbol=view_symbol(v), color=color(v) if by_view else PAPER, size=14)
-            for v, name in enumerate(self._names[:_MOST_IN_KEY])
-        ]
-        meanings = [{**_entry("matched prototypes"), "mode": "lines", "line": {"color": MUTED}}]
-        if arrows:
-            meanings.append(_entry("shift from the full data", symbol="arrow-right", color=INK))
-        by_origin = self._colouring == "imputed"
-        if self._colouring == "label" and sum(len(c) + 7 for c in self._classes) <= _ROOM_IN_KEY:
-            meanings += [
-                _entry(plain(name), color=color(c), outline=0)
-                for c, name in enumerate(self._classes)
-            ]
-        else:
-            observed, imputed = (
-                color(c if by_origin else -1) for c in (_OBSERVED_COLOUR, _IMPUTED_COLOUR)
-            )
-            meanings += [
-                _entry("one view of a sample", color=observed, outline=0),
-                _entry("imputed view", symbol="circle-open", color=imputed),
-            ]
-        place = {"orientation": "h", "x": 0, "itemclick": False, "itemdoubleclick": False}
-        return new_figure(
-            [*traces, *({**trace, "legend": "legend2"} for trace in meanings)],
-            legend={
-                **place,
-                "y": 1,
-                "yanchor": "top",
-                "title": {"text": "Prototypes:", "font": {"size": 14}},
-                "maxheight": 40,
-            },
-            legend2={**place, "y": 0.54, "yanchor": "top", "maxheight": 40, "bgcolor": PAPER},
-            xaxis={"visible": False, "fixedrange": True},
-            yaxis={"visible": False, "fixedrange": True},
-            margin={"l": 0, "r": 0, "t": 0, "b": 0, "autoexpand": False},
+    def patch(self, scene: Scene, frame: Frame | None, first: bool) -> dict[str, Any]:
+        """``first`` adds what no later scene changes, such as the samples' names."""
+        picture, stage = scene.picture, scene.stage
+        seen = self._samples.observed[picture.rows].T
+        colouring = self._colouring_of(stage)
+        dots, stars = self._colours(picture, frame, colouring, seen)
+        points, prototypes, rings = (
+            _into_panels(places, picture.panels)
+            for places in (picture.points, picture.prototypes, _unshifted(picture))
         )
+        if stage == "group":
+            prototypes = rings = np.full_like(prototypes, np.nan)
+        matched = stage not in (*UNTRAINED, *UNMATCHED)
+        traces = {
+            OBSERVED: {**_xy(points[seen]), "marker.color": color_codes(dots[seen])},
+            MISSING: _missing(stage, points[~seen], dots[~seen]),
+            **_links(prototypes if matched else None, stars[0] if colouring == "cluster" else None),
+            **_prototypes(prototypes, rings, stars, _rings_drawn(picture)),
+            **self._key(scene, colouring, lacking=np.isfinite(points[~seen]).any()),
+        }
+        layout = {
+            "shapes": [_frame(*box) for box in _boxes(picture.panels)],
+            "annotations": self._titles(scene) if picture.panels else [self._footer(scene)],
+            # A zoom is kept until the picture is of another space.
+            "uirevision": f"{self._method} {picture.panels}",
+        }
+        patch = {"data": traces, "layout": layout, "glide": True}
+        return {**patch, "extend": self._identities(picture, seen)} if first else patch
 
-    def _colours(self, frame: Frame, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _colouring_of(self, stage: str) -> str:
+        by_stage = {"group": "starting group", **dict.fromkeys(UNMATCHED, "view")}.get(
+            stage, "cluster"
+        )
+        unlabelled = self._colouring == "label" and self._codes is None
+        if self._colouring == "stage" or unlabelled:
+            return by_stage
+        return by_stage if (stage, self._colouring) == ("group", "cluster") else self._colouring
+
+    def _colours(
+        self, picture: Picture, frame: Frame | None, colouring: str, seen: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Colour numbers of the points (views x samples) and the stars (views x k)."""
-        n_views, k = frame.prototypes.shape[:2]
-        points: Any
-        stars: Any
-        if self._colouring == "view":
-            points = stars = np.arange(n_views)[:, None]
-        elif self._colouring == "imputed":
-            points, stars = np.where(seen, _OBSERVED_COLOUR, _IMPUTED_COLOUR), -1
-        elif self._colouring == "label" and self._codes is not None:
-            points = self._codes[frame.rows]
+        n_views, k = picture.prototypes.shape[:2]
+        dots: Any = picture.members
+        stars: Any = np.arange(k)
+        if colouring == "view":
+            dots = stars = np.arange(n_views)[:, None]
+        elif colouring == "starting group" and frame:
+            dots = frame.groups
+        elif colouring == "label" and self._codes is not None:
+            dots = self._codes[picture.rows]
             # A star takes the commonest label among its samples, so a wrong match shows.
             counts = np.zeros((n_views, k, len(self._classes) + 1))
-            views, samples = np.nonzero(seen & (points >= 0))
-            np.add.at(counts, (views, frame.assignments[views, samples], points[samples] + 1), 1)
+            views, samples = np.nonzero(seen & (dots >= 0))
+            np.add.at(counts, (views, picture.members[views, samples], dots[samples] + 1), 1)
             stars = counts.argmax(axis=2) - 1
-        else:
-            points, stars = np.where(seen, frame.assignments, frame.labels), np.arange(k)
-        return np.broadcast_to(points, seen.shape), np.broadcast_to(stars, (n_views, k))
+        return np.broadcast_to(dots, seen.shape), np.broadcast_to(stars, (n_views, k))
 
-    def _links(self, prototypes: np.ndarray, colours: np.ndarray) -> dict[int, dict[str, Any]]:
-        """Spokes from each set of matched prototypes to the one that is nearest to the rest."""
-        apart = np.linalg.norm(prototypes[:, None] - prototypes, axis=-1).sum(axis=1)
-        hubs = prototypes[apart.argmin(axis=0), np.arange(len(colours))]
-        spokes = _segments(np.broadcast_to(hubs, prototypes.shape), prototypes)
-        if self._colouring != "cluster" or len(colours) > _COLOURED_LINKS:
-            return {_GREY_LINKS: _xy(spokes)}
+    def _key(self, scene: Scene, colouring: str, lacking: bool) -> dict[int, dict[str, Any]]:
+        """The legend: what the colours stand for, or else the marks that this scene has."""
+        stage, picture = scene.stage, scene.picture
+        has = {
+            "prototype": stage != "group",
+            "its place in the full data": stage != "group" and _rings_drawn(picture).any(),
+            "sample": True,
+            "lost view": lacking and stage in ("lose", "shift"),
+            "imputed view": lacking and stage in ("impute", "cluster"),
+        }
+        entries = [(name, marker) for name, marker in _MEANINGS.items() if has[name]]
+        named = {"view": self._names, "label": self._short_classes}.get(colouring, [])
+        if 0 < len(named) <= _MOST_IN_KEY:
+            entries = [(name, {**_DOT, "color": color(i)}) for i, name in enumerate(named)]
         return {
-            _GREY_LINKS + 1 + j: {**_xy(spokes[:, j]), "line.color": color(number)}
-            for j, number in enumerate(colours)
+            _KEY + i: {"name": name, "showlegend": True} | _dotted("marker", marker)
+            for i, (name, marker) in enumerate(entries)
         }
 
-    def _identities(self, frame: Frame, which: np.ndarray, remark: str = "") -> dict[str, Any]:
-        views, columns = np.nonzero(which)
-        rows = frame.rows[columns]
-        texts = [
-            f"Sample {plain(self._samples.sample_ids[row])}{self._label(row)}<br>"
-            f"{self._names[view]}{remark}"
-            for view, row in zip(views, rows, strict=True)
+    def _titles(self, scene: Scene) -> list[dict[str, Any]]:
+        notes = []
+        for v, (left, right, bottom, top) in enumerate(_boxes(scene.picture.panels)):
+            notes.append(_note(f"<b>{self._names[v]}</b>", left, top, "left", "top", size=14))
+            if scene.stage in ("lose", "shift") and scene.shift:
+                facts = f"{1 - self._samples.observed[:, v].mean():.0%} missing"
+                if scene.stage == "shift":
+                    facts += f" · shift <b>{scene.shift.by_view[v]:.0%}</b>"
+                notes.append(_note(facts, right, bottom, "right", "bottom"))
+        return [*notes, self._footer(scene)]
+
+    def _footer(self, scene: Scene) -> dict[str, Any]:
+        picture, (n_samples, n_views) = scene.picture, self._samples.observed.shape
+        method = "pca" if picture.panels and self._method == "none" else self._method
+        parts = [
+            METHODS[method],
+            f"{len(picture.rows):,} of {n_samples:,} samples",
+            f"first {picture.panels} of {n_views} views" * (0 < picture.panels < n_views),
+            f"colour: {self._colouring_of(scene.stage)}",
         ]
-        return {"customdata": rows, "hovertext": texts}
+        words = " · ".join(filter(None, parts))
+        place = {"xref": "paper", "yref": "paper", "opacity": 0.7}
+        return _note(words, 0, 0, "left", "bottom", size=12) | place
+
+    def _identities(self, picture: Picture, seen: np.ndarray) -> dict[int, dict[str, Any]]:
+        names = [plain(name) for name in self._samples.view_names]
+
+        def of_points(which: np.ndarray, remark: str) -> dict[str, Any]:
+            views, columns = np.nonzero(which)
+            rows = picture.rows[columns]
+            texts = [
+                f"Sample {plain(self._samples.sample_ids[row])}{self._label(row)}<br>"
+                f"{names[view]}{remark}"
+                for view, row in zip(views, rows, strict=True)
+            ]
+            return {"customdata": rows, "hovertext": texts}
+
+        k = picture.prototypes.shape[1]
+        return {
+            OBSERVED: of_points(seen, ""),
+            MISSING: of_points(~seen, " (missing)"),
+            STARS: {"hovertext": [f"Prototype {j}<br>{name}" for name in names for j in range(k)]},
+        }
 
     def _label(self, row: int) -> str:
         code = -1 if self._codes is None else self._codes[row]
         return "" if code < 0 else f", label {plain(self._classes[code])}"
 
 
-def _arrows(tails: np.ndarray, heads: np.ndarray) -> dict[str, Any]:
-    long = np.linalg.norm(heads - tails, axis=-1) >= _SHORTEST_ARROW
-    segments = np.where(long[..., None, None], _segments(tails, heads), np.nan)
-    return {**_xy(segments), "marker.size": np.tile([0, 13, 0], long.size)}
+def _missing(stage: str, places: np.ndarray, colours: np.ndarray) -> dict[str, Any]:
+    """Views that samples lack: dots while they are there, then crosses, at last imputed."""
+    symbol = {"full": "circle", "lose": "x-thin", "shift": "x-thin"}.get(stage, "diamond-open")
+    return {
+        **_xy(_NOTHING if stage in ("group", *UNMATCHED, "match", "align") else places),
+        "marker.color": color_codes(colours),
+        "marker.symbol": symbol,
+        "marker.size": 4.5 if symbol == "x-thin" else 5.5,
+        "marker.line.width": 0 if symbol == "circle" else 1,
+        "marker.opacity": 0.5 if symbol == "circle" else 0.85,
+    }
+
+
+def _prototypes(
+    places: np.ndarray, rings: np.ndarray, colours: np.ndarray, ringed: np.ndarray
+) -> dict[int, dict[str, Any]]:
+    """Stars, rings where the full data puts them, and an arrow from each ring to its star."""
+    n_views, k = colours.shape
+    size = float(np.clip(50 / (n_views * k) ** 0.25, 9, 26))
+    far = (np.linalg.norm(places - rings, axis=-1) >= _SHORTEST_ARROW).ravel()
+    return {
+        RINGS: {**_xy(rings), "marker.size": ringed.ravel() * np.float32(0.95 * size)},
+        STARS: {
+            **_xy(places),
+            "marker.color": color_codes(colours.ravel()),
+            "marker.size": 0.8 * size,
+        },
+        ARROWS: {
+            **_xy(_segments(rings, places)),
+            "marker.size": np.outer(far, [0, 9, 0]).ravel(),
+            "marker.standoff": 0.2 * size,
+        },
+    }
+
+
+def _links(prototypes: np.ndarray | None, colours: np.ndarray | None) -> dict[int, dict[str, Any]]:
+    """Spokes from each set of matched prototypes to the one that is nearest to the rest."""
+    if prototypes is None:
+        return {}
+    apart = np.linalg.norm(prototypes[:, None] - prototypes, axis=-1).sum(axis=1)
+    hubs = prototypes[apart.argmin(axis=0), np.arange(prototypes.shape[1])]
+    spokes = _segments(np.broadcast_to(hubs, prototypes.shape), prototypes)
+    if colours is None or len(colours) > _COLOURED_LINKS:
+        return {LINKS: _xy(spokes)}
+    return {
+        LINKS + 1 + j: {**_xy(spokes[:, j]), "line.color": color(number)}
+        for j, number in enumerate(colours)
+    }
+
+
+def _rings_drawn(picture: Picture) -> np.ndarray:
+    """In the embedding, matched stars lie on each other, and all their rings would bury them."""
+    moves = np.linalg.norm(picture.prototypes - _unshifted(picture), axis=-1)
+    return moves >= (0 if picture.panels else 2 * _SHORTEST_ARROW)
+
+
+def _unshifted(picture: Picture) -> np.ndarray:
+    known = picture.full_prototypes
+    return np.full_like(picture.prototypes, np.nan) if known is None else known
+
+
+def _boxes(n_panels: int) -> list[tuple[float, float, float, float]]:
+    """Left, right, bottom and top of each panel, over a strip for the footer."""
+    across = max(1, n_panels if n_panels <= 3 else math.ceil(n_panels / 2))
+    down = math.ceil(max(n_panels, 1) / across)
+    width, height, gap = 2 * _EDGE / across, (2 * _EDGE - 0.1) / down, 0.008
+    corners = (divmod(v, across) for v in range(max(n_panels, 1)))
+    return [
+        (
+            column * width - _EDGE + gap,
+            (column + 1) * width - _EDGE - gap,
+            _EDGE - (row + 1) * height + 2 * gap,
+            _EDGE - row * height - gap,
+        )
+        for row, column in corners
+    ]
+
+
+def _into_panels(places: np.ndarray, n_panels: int) -> np.ndarray:
+    """Positions (views x points x 2) moved into their boxes. One pair of axes lets them glide."""
+    margin = _TITLE_HEIGHT if n_panels else 0
+    boxes = np.array(_boxes(n_panels)) + np.array([0, 0, margin / 2, -margin / 2])
+    boxes = np.resize(boxes, (len(places), 1, 2, 2))
+    middles, reaches = boxes.mean(axis=3), np.ptp(boxes, axis=3) / 2
+    return (middles + 0.93 * reaches * places).astype(np.float32)
+
+
+def _frame(left: float, right: float, bottom: float, top: float) -> dict[str, Any]:
+    corners = {"x0": left, "x1": right, "y0": bottom, "y1": top}
+    return {"type": "rect", **corners, "line": {"color": GRID, "width": 1}, "layer": "below"}
 
 
 def _segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -239,17 +322,10 @@ def _xy(points: np.ndarray) -> dict[str, np.ndarray]:
     return {"x": points[..., 0].ravel(), "y": points[..., 1].ravel()}
 
 
-def _note(words: str, **place: Any) -> dict[str, Any]:
-    return {"text": words, "xref": "paper", "yref": "paper", "showarrow": False, **place}
+def _dotted(name: str, attributes: dict[str, Any]) -> dict[str, Any]:
+    return {f"{name}.{attribute}": value for attribute, value in attributes.items()}
 
 
-def _entry(name: str, outline: float = 1, **marker: Any) -> dict[str, Any]:
-    marker = {"size": 10, "line": {"color": INK, "width": outline}, **marker}
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [None],
-        "y": [None],
-        "name": name,
-        "marker": marker,
-    }
+def _note(words: str, x: float, y: float, side: str, edge: str, size: int = 13) -> dict[str, Any]:
+    place = {"x": x, "y": y, "xanchor": side, "yanchor": edge, "borderpad": 3}
+    return {"text": words, "showarrow": False, "font": {"size": size}, **place}

@@ -1,59 +1,104 @@
 """Moments of a run's film as ordinary figures, for reports and notebooks."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
 
+from mvcore.data import MultiViewData
+from mvcore.errors import InputError, check_choice, check_integer
 from mvcore.layout.pictures import drawn_part, lay_out
 from mvcore.layout.projection import SteadyLayout
-from mvcore.runs import Run
+from mvcore.layout.shift import FullViews
+from mvcore.layout.stages import STAGES, UNMATCHED, UNTRAINED, Scene, Storyboard, stages_of
+from mvcore.runs import Run, Samples, Step, full_data
+from mvui.figures import training
+from mvui.figures.narration import caption, moved
 from mvui.figures.prototypes import Painter, empty_picture
-from mvui.figures.training import CURVES, curve_patches, empty_curves
 
 
 def film_figures(run: Run) -> dict[str, go.Figure]:
     """The figures that need a run's steps, by a name that suits a file."""
-    return _prototype_pictures(run) | _curves(run)
+    return {
+        "matched": prototypes(run, "match"),
+        "clustered": prototypes(run),
+        "readings": readings(run),
+        "losses": losses(run),
+    }
 
 
-def still(empty: go.Figure, patches: Iterable[dict[str, Any]]) -> go.Figure:
-    """What the player shows after the last of ``patches``."""
-    figure, patches = go.Figure(empty), list(patches)
-    joined: dict[int, dict[str, list[Any]]] = {}
-    for patch in patches:
-        for index, attributes in patch.get("extend", {}).items():
-            for path, values in attributes.items():
-                joined.setdefault(index, {}).setdefault(path, []).extend(values)
-    for traces in (patches[-1].get("data", {}), joined):
+def prototypes(
+    run: Run, stage: str = "cluster", projection: str = "tsne", data: MultiViewData | None = None
+) -> go.Figure:
+    """The last picture of one of ``STAGES``. The first four need the full ``data`` or a sample."""
+    check_choice("The stage", stage, STAGES)
+    steps, samples = _steps(run), run.samples
+    method = "none" if steps[0].frame.prototypes.shape[2] == 2 else projection
+    # Prototypes are matched as they lie at the end of the stage before.
+    wanted = set(UNMATCHED if stage == "match" else [stage])
+    showing = (i for i, step in enumerate(steps) if wanted & set(stages_of(step.frame, run.model)))
+    index = max(showing, default=-1)
+    frame = drawn_part(steps[index].frame, len(samples.observed))
+    if stage in UNTRAINED:
+        full = full_data(run.spec, data) if data is not None or run.spec.missing_rate else run.data
+        board = Storyboard(method, run.model, run.spec.seed, samples.observed, full)
+        scenes = [scene for scene in board.before_training(frame) if scene.stage == stage]
+    else:
+        layout = SteadyLayout(method, run.spec.seed)
+        picture = lay_out(layout, frame, samples.observed, steps[index].full_prototypes)
+        scenes = [Scene(stage, picture, index)] * (index >= 0)
+    if not scenes:
+        raise InputError(f"This run has no stage {stage!r}.")
+    patch = Painter(samples, "stage", method).patch(scenes[0], frame, first=True)
+    return _titled(patch, caption(scenes[0], steps, samples, run.model))
+
+
+def shift(full: MultiViewData, shown: MultiViewData, k: int) -> go.Figure:
+    """How each view's k prototypes move when ``full`` loses the views that ``shown`` lacks."""
+    found = FullViews(full, check_integer("k", k, 2)).shift(shown.observed)
+    patch = Painter(Samples.of(shown)).patch(Scene("shift", found.after, shift=found), None, True)
+    return _titled(patch, f"Missing views shift the prototypes {moved(found)}.")
+
+
+def readings(run: Run) -> go.Figure:
+    """Shift, angle, gap and accuracy over the epochs."""
+    steps = _steps(run)
+    labelled = bool(steps[0].scores)
+    patch = training.readings_patch(steps, len(steps), labelled)
+    return still(training.empty_readings(labelled), patch)
+
+
+def losses(run: Run) -> go.Figure:
+    return still(training.empty_losses(run.model), training.losses_patch(_steps(run), run.model))
+
+
+def matching(run: Run, first: int = 0, second: int = 1) -> go.Figure:
+    """The distances between two views' prototypes at the end, and the pairs that are matched."""
+    names = run.samples.view_names
+    first, second = (
+        check_integer("A view's number", v, 0, len(names) - 1) for v in (first, second)
+    )
+    patch = training.matching_patch(_steps(run)[-1].frame, first, second)
+    return still(training.empty_matching(names[first], names[second]), patch)
+
+
+def still(empty: go.Figure, patch: dict[str, Any]) -> go.Figure:
+    """What the player shows of one patch."""
+    figure = go.Figure(empty)
+    for traces in (patch.get("data", {}), patch.get("extend", {})):
         for index, attributes in traces.items():
             for path, value in attributes.items():
                 figure.data[index][path] = value
-    for path, value in patches[-1].get("layout", {}).items():
+    for path, value in patch.get("layout", {}).items():
         figure.layout[path] = value
     return figure
 
 
-def _prototype_pictures(run: Run) -> dict[str, go.Figure]:
-    method = "none" if run.model.prototypes_.shape[2] == 2 else "tsne"
-    painter = Painter(run.samples, "cluster", method)
-    pretraining = [step for step in run.steps if step.frame.stage == "pretrain"]
-    figures = {}
-    for name, steps in (("shifted", pretraining), ("aligned", run.steps)):
-        for step in steps[-1:]:
-            # Each gets a fresh layout: one update would not carry the first to the second.
-            layout, frame = SteadyLayout(method, run.spec.seed), drawn_part(step.frame)
-            picture = lay_out(layout, frame, run.samples.observed, step.full_prototypes)
-            empty = empty_picture(f"{name.capitalize()} prototypes", "")
-            figures[name] = still(empty, [painter.patch(frame, picture, first=True)])
-    return figures
+def _titled(patch: dict[str, Any], words: str) -> go.Figure:
+    title = {"text": words, "font": {"size": 14}}
+    return still(empty_picture(), patch).update_layout(title=title, margin={"t": 40})
 
 
-def _curves(run: Run) -> dict[str, go.Figure]:
-    pretrained = max((f.epoch for f in run.frames if f.stage == "pretrain"), default=0)
-    patches = [curve_patches(step, pretrained) for step in run.steps]
-    return {
-        name: still(empty_curves(name), (patch[name] for patch in patches))
-        for name in CURVES
-        if name != "scores" or run.steps[0].scores
-    }
+def _steps(run: Run) -> tuple[Step, ...]:
+    if not run.steps:
+        raise InputError("This run has no frames. Fit it with iter_run to record them.")
+    return run.steps

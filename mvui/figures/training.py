@@ -1,71 +1,176 @@
-"""Curves over the epochs, and the matching of two views: empty figures and their patches."""
+"""Readings and losses over the epochs, and the matching of two views: figures and their patches."""
 
 import functools
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from mvcore.cpspan.frames import Frame
+from mvcore.layout.stages import unmatched_epochs
 from mvcore.runs import Step
-from mvui.figures.theme import ALERT, GRID, MUTED, SEQUENTIAL, new_figure, plain
-
-CURVES = {
-    "losses": ("Losses, before α and β", ("reconstruction", "sample", "prototype")),
-    "gap": ("Prototype gap", ("distance of matched prototypes / spread",)),
-    "scores": ("Scores against the labels", ("ACC", "NMI", "ARI")),
-}
+from mvcore.spec import ModelSettings
+from mvui.figures.theme import ACCENT, ALERT, GRID, INK, MUTED, SEQUENTIAL, WARM, new_figure, plain
 
 MOST_MATCHED = 100
 
+# Each reading's title, the control that it answers, and how its value is written.
+_READINGS = {
+    "shift": ("Shift", "of prototypes, by missing views", "{:.1%}"),
+    "angle": ("Angle", "between a sample's views (α)", "{:.0f}°"),
+    "gap": ("Gap", "between matched prototypes (β)", "{:.2f}"),
+    "acc": ("Accuracy", "", "{:.3f}"),
+}
+_LOSSES = {
+    "reconstruction": "reconstruction",
+    "sample": "sample alignment",
+    "prototype": "prototype alignment",
+    "pull": "pull to starting groups",
+}
+
+
+def losses_in_use(settings: ModelSettings) -> dict[str, str]:
+    """The fields of ``Losses`` that training lowers under these settings, and their names."""
+    alpha = settings.alpha * (settings.align_epochs > 0)
+    beta = settings.beta * (settings.align_epochs > unmatched_epochs(settings))
+    weights = (1, alpha, beta, beta * (settings.anchors == "groups"))
+    return dict(term for term, weight in zip(_LOSSES.items(), weights, strict=True) if weight)
+
 
 @functools.cache
-def empty_curves(name: str) -> go.Figure:
-    """One of ``CURVES``. Cached, so do not change it."""
-    title, series = CURVES[name]
-    dashes = ("solid", "dash", "dot")
+def empty_readings(labelled: bool) -> go.Figure:
+    """A row for each reading; accuracy needs labels. Cached, so do not change it."""
+    names = list(_READINGS)[: 4 if labelled else 3]
+    traces, axes = [], {}
+    for row, name in enumerate(names):
+        top, axis = 1 - row / len(names), f"{row + 1}" if row else ""
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "yaxis": f"y{axis}",
+                "line": {"color": ACCENT, "width": 2.5},
+                "hovertemplate": f"Epoch %{{x}}: %{{y:.3g}}<extra>{_READINGS[name][0]}</extra>",
+            }
+        )
+        axes[f"yaxis{axis}"] = {
+            "domain": [max(0, top - 0.93 / len(names)), top - 0.115],
+            "rangemode": "normal" if name == "acc" else "tozero",
+            "nticks": 3,
+            "tickformat": ".0%" if name == "shift" else "",
+            "tickfont": {"size": 11, "color": MUTED},
+            "fixedrange": True,
+            "automargin": False,
+        }
+    last = {"anchor": f"y{len(names)}", "fixedrange": True, "showgrid": False, "nticks": 5}
     return new_figure(
-        [
-            {"type": "scatter", "mode": "lines", "name": label, "line": {"width": 3, "dash": dash}}
-            for label, dash in zip(series, dashes, strict=False)
-        ],
-        title={"text": title, "y": 1, "yref": "container", "yanchor": "top", "pad": {"t": 8}},
-        xaxis={"title": "Epoch", "rangemode": "tozero"},
-        yaxis={"rangemode": "normal" if name == "scores" else "tozero"},
-        showlegend=True,
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}},
-        margin={"t": 74},
-        hovermode="x",
+        traces,
+        xaxis={**last, "tickfont": {"size": 11}, "title": {"text": "Epoch", "font": {"size": 12}}},
+        showlegend=False,
+        margin={"l": 34, "r": 4, "t": 2, "b": 36},
+        **axes,
     )
 
 
-def curve_patches(step: Step, pretrained_at: int) -> dict[str, dict[str, Any]]:
-    """Add one step to each of ``CURVES``."""
-    losses = step.frame.losses
-    values = {
-        "losses": (losses.reconstruction, losses.sample, losses.prototype),
-        "gap": (step.frame.gap,),
-        "scores": [step.scores[name] for name in ("acc", "nmi", "ari") if step.scores],
+def readings_patch(steps: Sequence[Step], count: int, labelled: bool) -> dict[str, Any]:
+    """The readings of the first ``count`` steps: from the start of alignment to now."""
+    shown, first = steps[:count], steps[0]
+    series = {
+        "shift": [step.shift for step in shown],
+        "angle": [step.frame.angle for step in shown],
+        "gap": [step.frame.gap for step in shown],
+        "acc": [step.scores.get("acc", math.nan) for step in shown],
     }
-    band = {
-        "type": "rect",
-        "x0": 0,
-        "x1": pretrained_at,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "fillcolor": GRID,
-        "line": {"width": 0},
-        "layer": "below",
-        "label": {"text": "pre-training", "textposition": "bottom center", "font": {"size": 12}},
+    names = list(_READINGS)[: 4 if labelled else 3]
+    n_unaligned = sum(step.frame.stage == "pretrain" for step in shown)
+    traces, notes, shapes = {}, [], [_pretraining(shown)]
+    for row, name in enumerate(names):
+        values, (title, about, form) = series[name], _READINGS[name]
+        before = values[n_unaligned - 1] if 0 < n_unaligned < count else None
+        words, worse = _change(before, values[-1], form, name == "acc") if values else ("", False)
+        if name == "shift" and first.full_prototypes is None:
+            words, about = "", "none: no view was hidden"
+        elif name == "shift" and worse and before is not None:
+            imputing = values[-1] - values[-2] if shown[-1].frame.stage == "done" else 0
+            cause = "imputation" if imputing > (values[-1] - before) / 2 else "alignment"
+            about = f"{cause} made it worse"
+        elif name == "acc" and "groups_acc" in first.scores:
+            about = f"dashed: starting groups, {first.scores['groups_acc']:.3f}"
+            shapes += [_level(first.scores["groups_acc"], f"y{row + 1}")] * bool(shown)
+        colour = ALERT if worse else ACCENT
+        epochs = [step.frame.epoch for step in shown]
+        traces[row] = {"x": epochs, "y": list(map(float, values)), "line.color": colour}
+        place = {"xref": "paper", "yref": "paper", "y": 1 - row / len(names), "yanchor": "top"}
+        left = {**place, "x": 0, "xanchor": "left", "xshift": -32, "showarrow": False}
+        notes += [
+            {**left, "text": f"<b>{title}</b>", "font": {"size": 16}},
+            {**left, "text": about, "font": {"size": 12.5}, "opacity": 0.75, "yshift": -19},
+            {**left, "x": 1, "xanchor": "right", "xshift": 0, "text": words}
+            | {"font": {"size": 16, "color": ALERT if worse else INK}},
+        ]
+    layout = {
+        "annotations": notes,
+        "shapes": shapes,
+        "xaxis.range": [0, 1.02 * max(first.frame.n_epochs, 1)],
     }
-    return {
-        name: {
-            "extend": {i: {"x": [step.frame.epoch], "y": [float(y)]} for i, y in enumerate(series)},
-            "layout": {"shapes": [band]},
-        }
-        for name, series in values.items()
-    }
+    ticks = {f"yaxis{row + 1 if row else ''}.visible": bool(shown) for row in range(len(names))}
+    return {"data": traces, "layout": layout | ticks}
+
+
+def _change(before: float | None, now: float, form: str, more_is_better: bool) -> tuple[str, bool]:
+    """A reading in words, and whether alignment has made it worse by as much as can be read."""
+    if math.isnan(now):
+        return "not recorded", False
+    if before is None:
+        return f"<b>{form.format(now)}</b>", False
+    texts = form.format(before), form.format(now)
+    worse = texts[0] != texts[1] and (now < before) == more_is_better
+    return f"{texts[0]} → <b>{texts[1]}</b>", worse
+
+
+def _level(value: float, axis: str) -> dict[str, Any]:
+    place = {"xref": "paper", "x0": 0, "x1": 1, "yref": axis, "y0": value, "y1": value}
+    return {"type": "line", **place, "line": {"color": WARM, "width": 2, "dash": "4px,3px"}}
+
+
+def _pretraining(steps: Sequence[Step]) -> dict[str, Any]:
+    """A dotted line at the epoch where alignment starts."""
+    epoch = max((s.frame.epoch for s in steps if s.frame.stage == "pretrain"), default=0)
+    place = {"x0": epoch, "x1": epoch, "yref": "paper", "y0": 0, "y1": 1}
+    return {"type": "line", **place, "line": {"color": GRID, "width": 1}, "layer": "below"}
+
+
+def empty_losses(settings: ModelSettings) -> go.Figure:
+    """A panel for each loss in use, since their sizes differ too much to share an axis."""
+    labels = list(losses_in_use(settings).values())
+    traces, axes = [], {}
+    for i in range(len(labels)):
+        axis = f"{i + 1}" if i else ""
+        traces.append(
+            {"type": "scatter", "mode": "lines", "xaxis": f"x{axis}", "yaxis": f"y{axis}"}
+        )
+        domain = [(i + 0.2 * bool(i)) / len(labels), (i + 1) / len(labels)]
+        axes[f"xaxis{axis}"] = {"domain": domain, "anchor": f"y{axis}", "title": "Epoch"}
+        axes[f"yaxis{axis}"] = {"anchor": f"x{axis}", "rangemode": "tozero"}
+    return new_figure(traces, showlegend=False, margin={"t": 30}, **axes)
+
+
+def losses_patch(steps: Sequence[Step], settings: ModelSettings) -> dict[str, Any]:
+    """The losses of these steps, before their weights."""
+    labels = losses_in_use(settings)
+    if steps and math.isnan(steps[0].frame.losses.pull) and "pull" in labels:
+        labels |= {"prototype": "prototype alignment + pull", "pull": "pull: not recorded apart"}
+    traces, notes = {}, []
+    for i, (name, label) in enumerate(labels.items()):
+        values = [float(getattr(step.frame.losses, name)) for step in steps]
+        epochs = [step.frame.epoch for step in steps]
+        traces[i] = {"x": epochs, "y": values, "name": label, "line.width": 2.5}
+        place = {"xref": f"x{i + 1 if i else ''} domain", "x": 0.5, "yref": "paper", "y": 1}
+        words = f"<b>{label.capitalize()}</b>"
+        notes.append({"text": words, "showarrow": False, "yanchor": "bottom", **place})
+    return {"data": traces, "layout": {"annotations": notes}}
 
 
 def empty_matching(first: str, second: str) -> go.Figure:

@@ -1,1 +1,3 @@
-"""What every page stands on: state, jobs, charts, the player and their browser code."""
+from mvcore.process import calm_idle_threads
+
+calm_idle_threads()

@@ -18,9 +18,12 @@ def chart(
     clicks: bool = False,
     link: str | None = None,
     reel: Reel | None = None,
+    patch: dict[str, Any] | None = None,
 ) -> dict[str, Any] | None:
-    """Draw ``figure``, changed by the current frame of ``reel`` if there is one.
+    """Draw ``figure``, changed by the current frame of ``reel``, or until then by ``patch``.
 
+    A zoom lasts as long as the reel's story, or else the figure. A layout's ``uirevision`` ends it
+    by changing, and without a reel keeps it across figures.
     With ``grow``, it takes up what a window has beyond a projector's 720 pixels of height.
     Charts with the same ``link`` highlight the same samples, known by their customdata.
     With ``clicks``, a click reruns the page, and that rerun gets the point's x, y, customdata
@@ -29,6 +32,7 @@ def chart(
     data = {
         "key": key,
         "figure": bridge.pack(figure.to_plotly_json()),
+        "patch": patch and bridge.pack(patch),
         "height": f"clamp({height}px, 100vh - {720 - height}px, 42vw)" if grow else f"{height}px",
         "clicks": clicks,
         "link": link,

@@ -4,6 +4,7 @@ Streamlit sends a value from session state once. A slow browser that draws a wid
 next rerun falls back on the widget's default, so the default is the spec's value too.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -12,7 +13,7 @@ from mvcore.data import MultiViewData
 from mvcore.data.catalogue import CATALOGUE
 from mvcore.errors import InputError
 from mvcore.runs import values_in_use
-from mvcore.spec import SETTINGS, spell
+from mvcore.spec import SETTINGS, Setting, spell
 from mvui.shell import state, text
 
 _UPLOAD = "your upload"
@@ -49,9 +50,19 @@ def setting(name: str) -> None:
     if name == "sample":
         _data_set()
     elif name == "missing_rate":
-        st.slider(min_value=0.0, max_value=1.0, value=float(value), step=0.05, **_tied(name, value))
+        least, most = float(about.least), float(about.most)
+        st.slider(min_value=least, max_value=most, value=value, step=0.05, **_tied(name, value))
     elif name in ("alpha", "beta"):
         _weight(name)
+    elif name == "recipe":
+        st.segmented_control(
+            options=about.choices,
+            default=value,
+            required=True,
+            format_func=str.capitalize,
+            width="stretch",
+            **_tied(name, value),
+        )
     elif about.choices:
         value = values_in_use(state.spec())[name] if value is None else value
         st.selectbox(
@@ -73,6 +84,14 @@ def setting(name: str) -> None:
         )
 
 
+def more_settings() -> None:
+    """The settings that few visitors need. Drawn only when open: each widget delays the page."""
+    with st.expander("More settings", key="more_settings", on_change="rerun") as more:
+        if more.open:
+            for name in (name for name, about in SETTINGS.items() if about.advanced):
+                setting(name)
+
+
 def _data_set() -> None:
     titles = {name: sample.title for name, sample in CATALOGUE.items()}
     if upload := state.upload():
@@ -92,25 +111,27 @@ def _weight(name: str) -> None:
     st.select_slider(options=options, value=value, format_func="{:g}".format, **_tied(name, value))
 
 
-def _tied(name: str, value: Any, resend: bool = False) -> dict[str, Any]:
-    """The arguments that make a widget show ``value`` and write its changes to the spec."""
-    key = f"setting_{name}"
+def tied(
+    about: Setting, key: str, value: Any, adopt: Callable[[str, Any], None], resend: bool = False
+) -> dict[str, Any]:
+    """The arguments that make a widget show ``value``, and pass its changes to ``adopt``."""
     # An echo of the visitor's own change would undo their next one.
-    resend &= st.session_state.get("last_changed") != name
+    resend &= st.session_state.get("last_changed") != key
     if resend or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    about = SETTINGS[name]
-    return {
-        "label": about.label,
-        "help": about.help,
-        "key": key,
-        "on_change": _adopt,
-        "args": (name, key),
-    }
+
+    def on_change() -> None:
+        st.session_state["last_changed"] = key
+        adopt(about.name, st.session_state[key])
+
+    return {"label": about.label, "help": about.help, "key": key, "on_change": on_change}
 
 
-def _adopt(name: str, key: str) -> None:
-    value, st.session_state["last_changed"] = st.session_state[key], name
+def _tied(name: str, value: Any, resend: bool = False) -> dict[str, Any]:
+    return tied(SETTINGS[name], f"setting_{name}", value, _adopt, resend)
+
+
+def _adopt(name: str, value: Any) -> None:
     if name == "sample":
         state.choose_data(None if value == _UPLOAD else value)
     elif name in ("alpha", "beta"):

@@ -6,7 +6,7 @@ import streamlit as st
 
 from mvcore.data.catalogue import CATALOGUE
 from mvcore.spec import SETTINGS, RunSpec, spell
-from mvui.shell import state, text
+from mvui.shell import search_state, state, text
 
 PAGES = {
     "Train": "app.py",
@@ -54,16 +54,17 @@ def _read_url() -> None:
             texts, base=spec.replace(k=CATALOGUE[spec.sample].n_clusters)
         )
     st.session_state["spec"] = spec
+    problems += search_state.read_url(texts)
     if problems:
         text.warning(f"Part of this link was ignored: {' '.join(problems)}")
 
 
 def _write_url() -> None:
     spec = state.spec()
-    wanted = spec.to_strings(base=state.START)
+    wanted = spec.to_strings(base=state.START) | search_state.to_strings()
     if "sample" in wanted:
         wanted["k"] = spell(spec.k)
-    for name in SETTINGS:
+    for name in (*SETTINGS, *search_state.URL_KEYS.values()):
         if name not in wanted and name in st.query_params:
             del st.query_params[name]
     if changed := {k: v for k, v in wanted.items() if st.query_params.get(k) != v}:

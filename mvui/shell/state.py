@@ -11,8 +11,9 @@ import streamlit as st
 from mvcore import runs
 from mvcore.data import MultiViewData
 from mvcore.data.catalogue import CATALOGUE, load_sample
+from mvcore.errors import InputError
 from mvcore.numerics.arrays import label_codes
-from mvcore.runs import Run
+from mvcore.runs import Run, Samples
 from mvcore.spec import SETTINGS, RunSpec
 
 START = RunSpec(sample="handwritten", missing_rate=0.5, k=10)
@@ -39,9 +40,12 @@ def update(**fields: Any) -> None:
 
 def choose_data(sample: str | None) -> None:
     """Switch to a sample, or to the upload, with the k and missing rate that suit it."""
+    update(**{name: None for name, setting in SETTINGS.items() if setting.shape == "by view"})
     if sample is not None:
-        from_upload = spec().sample is None and spec().missing_rate == 0
-        rate = START.missing_rate if from_upload else spec().missing_rate
+        from_gaps = spec().missing_rate == 0 and not (spec().sample and full_data().observed.all())
+        rate = START.missing_rate if from_gaps else spec().missing_rate
+        # Data with gaps of its own is shown as it is.
+        rate *= bool(_load_sample(sample).observed.all())
         update(sample=sample, k=CATALOGUE[sample].n_clusters, missing_rate=rate)
         return
     labels = st.session_state["upload"].data.labels
@@ -63,6 +67,34 @@ def use_upload(data: MultiViewData, name: str) -> None:
 def source() -> str:
     """A name for the full data that no other data has."""
     return spec().sample or st.session_state["upload"].id
+
+
+def holds(source: str | None) -> bool:
+    """Whether this is a sample or the present upload."""
+    own = upload()
+    return source in CATALOGUE or (own is not None and source == own.id)
+
+
+def source_of(run: Run) -> str | None:
+    """The source of a run's data: its sample, or the upload if values and names are the same."""
+    own = upload()
+    if run.spec.sample or own is None:
+        return run.spec.sample
+    try:
+        mine, its = Samples.of(runs.shown_data(run.spec, own.data)), run.samples
+    except InputError:
+        return None
+    facts = [
+        (one.fingerprint, one.view_names, one.feature_names, one.sample_ids.tolist())
+        for one in (mine, its)
+    ]
+    return own.id if facts[0] == facts[1] else None
+
+
+def take_settings(spec: RunSpec, source: str | None) -> None:
+    """Take over a run's settings, unless its data is gone: they would not suit other data."""
+    if holds(source):
+        st.session_state["spec"] = spec
 
 
 def full_data() -> MultiViewData:
@@ -109,9 +141,7 @@ def train(**fields: Any) -> NoReturn:
 
 def open_run(run: Run) -> NoReturn:
     """Show a finished run on the first page, and take over its settings."""
-    # A saved run of someone's own files may arrive without those files.
-    lacks_data = run.spec.sample is None and upload() is None
-    st.session_state["spec"] = run.spec.replace(sample=spec().sample) if lacks_data else run.spec
+    take_settings(run.spec, source_of(run))
     remember(run)
     _ask_first_page(run)
 

@@ -1,8 +1,15 @@
-"""Imports and compilation that take seconds, done once a server and off the pages' threads."""
+"""Imports and compilation that take seconds, done once a server and off the pages' threads.
 
+``python -m mvui.shell.warmup`` compiles UMAP into numba's cache, which lasts between servers.
+"""
+
+import os
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import Path
 
 import numpy as np
 
@@ -22,12 +29,22 @@ def training() -> Future[object]:
 def training_soon() -> None:
     """Start after a moment, in which the server hands the page's scripts to the browser."""
     if _train_a_little not in _started:
-        threading.Timer(1.0, training).start()
+        threading.Timer(1.0, _start_all).start()
 
 
 def umap() -> Future[object]:
     # A daemon, so that Ctrl-C does not wait a minute for it.
     return _once(_compile_umap, daemon=True)
+
+
+def _start_all() -> None:
+    training().result()
+    _once(_fill_umap_cache, daemon=True)
+
+
+def _fill_umap_cache() -> None:
+    # In a process of its own, since compiling would hold the interpreter's lock for a minute.
+    subprocess.run([sys.executable, "-m", __name__], cwd=Path(__file__).parents[2], check=False)
 
 
 def _train_a_little() -> None:
@@ -54,3 +71,9 @@ def _once(work: Callable[[], object], daemon: bool) -> Future[object]:
             _started[work] = Future()
             threading.Thread(target=run, args=(_started[work],), daemon=daemon).start()
         return _started[work]
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(19)
+    _compile_umap()

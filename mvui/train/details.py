@@ -5,29 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 import streamlit as st
 
-from mvcore.layout.pictures import raw_features
-from mvcore.layout.projection import drawn_rows, project
+from mvcore.layout.pictures import map_rows, scaled_views
+from mvcore.layout.projection import project
 from mvcore.numerics.arrays import label_codes
 from mvcore.numerics.scores import confusion
 from mvcore.runs import Run
+from mvui.figures.markup import table
+from mvui.figures.narration import formula, formula_notes
 from mvui.figures.overview import confusion_figure, map_figure
-from mvui.figures.training import CURVES, MOST_MATCHED, empty_curves, empty_matching
+from mvui.figures.training import MOST_MATCHED, empty_losses, empty_matching
 from mvui.shell import jobs, text
 from mvui.shell.charts import chart
 from mvui.shell.player import Reel
-from mvui.train import opening
+from mvui.train import evidence, opening, selection
 from mvui.train.film import Film
 from mvui.train.panels import compare, export
 
-_TABS = (
-    "Losses and scores",
-    "Matching",
-    "Missing views",
-    "Result",
-    "Features",
-    "Export",
-    "History",
-)
+_TABS = ("Losses", "Matching", "Views", "Result", "Evidence", "Features", "Export", "History")
 _MOST_CONFUSED = 300
 
 
@@ -44,26 +38,40 @@ def show(film: Film, reel: Reel) -> None:
     tabs = st.tabs(_TABS, key="details", on_change="rerun")
     name, tab = next((name, tab) for name, tab in zip(_TABS, tabs, strict=True) if tab.open)
     with tab:
-        if name == "Losses and scores":
-            _curves(film, reel)
+        if name == "Losses":
+            _losses(film, reel)
         elif name == "Matching":
             _matching(film, reel)
-        elif name == "Missing views":
-            opening.pattern(film.samples)
+        elif name == "Views":
+            _views(film)
         elif name == "History":
             compare.show(film.run)
         elif film.run is None:
             st.caption("This needs a run that has trained to its end.")
         else:
-            {"Result": _result, "Features": export.features, "Export": export.show}[name](film.run)
+            of_a_run = {"Result": _result, "Evidence": evidence.show, "Features": export.features}
+            of_a_run.get(name, export.show)(film.run)
 
 
-def _curves(film: Film, reel: Reel) -> None:
-    names = [name for name in CURVES if name != "scores" or film.samples.labels is not None]
-    for column, name in zip(st.columns(len(names)), names, strict=True):
-        with column:
-            chart(empty_curves(name), key=name, height=300, reel=reel)
-    opening.formula(film.spec)
+def _losses(film: Film, reel: Reel) -> None:
+    st.latex(formula(film.settings))
+    chart(empty_losses(film.settings), key="losses", height=230, reel=reel)
+    st.caption(formula_notes(film.settings))
+
+
+def _views(film: Film) -> None:
+    opening.pattern(film.samples)
+    if film.run is None:
+        return
+    model = film.run.model
+    rows = [
+        (name, f"{seen.sum():,}", f"{weight:.2f}", " ".join(model.preprocessing_.get(name, ["–"])))
+        for name, seen, weight in zip(
+            film.samples.view_names, film.samples.observed.T, model.view_weights_, strict=True
+        )
+    ]
+    st.html(table(("View", "Samples", "Weight", "What preprocessing did"), rows))
+    st.caption("To set a view's weight or scaling yourself, open Evidence, then Views.")
 
 
 def _matching(film: Film, reel: Reel) -> None:
@@ -93,25 +101,22 @@ def _matching(film: Film, reel: Reel) -> None:
 
 
 def _result(run: Run) -> None:
-    labels, clusters = run.samples.labels, run.model.labels_
-    rows = drawn_rows(len(clusters))
+    labels, clusters, link = run.samples.labels, run.model.labels_, selection.link(run.samples)
+    rows = map_rows(run.frames, len(clusters))
     colours = (clusters if labels is None else label_codes(labels)[0])[rows]
-    job = jobs.get("maps")
-    if job is None or job.about is not run:
-        job = jobs.start("maps", _maps(run, rows), about=run)
-    if job is not None:
+    if job := jobs.ensure("maps", run, lambda: _maps(run, rows)):
 
         def draw() -> None:
             for column, (title, positions) in zip(st.columns(2), list(job.items), strict=False):
                 with column:
                     figure = map_figure(positions, rows, colours, title)
-                    chart(figure, key=title.split()[0].lower(), height=360, link="samples")
-            jobs.status(job, "Laying the samples out", len(job.items) / 2)
+                    chart(figure, key=title.split()[0].lower(), height=360, link=link)
+            jobs.progress(job, "Laying the samples out", len(job.items) / 2)
 
         jobs.watch(job, draw)
         st.caption(
-            f"t-SNE of one point a sample, coloured by {'cluster' if labels is None else 'label'}, "
-            f"as in the paper's Fig. 6. {opening.how_many(len(rows), len(clusters))}"
+            f"t-SNE of {len(rows):,} of the {len(clusters):,} samples, coloured by "
+            f"{'cluster' if labels is None else 'label'}, as in the paper's Fig. 6."
         )
     if labels is not None:
         counts = confusion(labels, clusters)
@@ -123,5 +128,5 @@ def _result(run: Run) -> None:
 
 def _maps(run: Run, rows: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
     if run.data is not None:
-        yield "Raw features", project(raw_features(run.data, rows), seed=run.spec.seed)
+        yield "Raw features", project(np.hstack(scaled_views(run.data, rows)), seed=run.spec.seed)
     yield "Final embedding", project(run.model.embedding_[rows], seed=run.spec.seed)

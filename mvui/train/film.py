@@ -1,16 +1,20 @@
-"""A run as the first page shows it: its steps so far, and their pictures in each projection."""
+"""A run as the first page shows it: its steps so far, and their scenes in each projection.
+
+Training and drawing are two jobs, so that the scores never wait for a picture.
+"""
 
 import dataclasses
 import threading
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from mvcore.layout.pictures import Picture, drawn_part, lay_out
-from mvcore.layout.projection import SteadyLayout
+from mvcore import runs
+from mvcore.data import MultiViewData
+from mvcore.layout.pictures import drawn_part
+from mvcore.layout.stages import Storyboard
 from mvcore.runs import Run, Samples, Status, Step
-from mvcore.runs.fitting import model_settings
-from mvcore.spec import RunSpec
+from mvcore.spec import ModelSettings, RunSpec
 from mvui.shell import warmup
 from mvui.shell.queue import Wait
 
@@ -18,75 +22,66 @@ from mvui.shell.queue import Wait
 @dataclass(eq=False)
 class Film:
     spec: RunSpec
+    settings: ModelSettings
     samples: Samples
     title: str
     """The data set's name, which may be the user's text."""
+    source: str | None
+    """``state.source()`` of its data, and with ``full`` None if that data is not at hand."""
+    full: MultiViewData | None
+    reopened: bool = False
     steps: list[Step] = field(default_factory=list)
     run: Run | None = None
-    method: str = "tsne"
-    """The projection in view. The page may change it while :meth:`develop` is at work."""
     showing: str = field(default_factory=lambda: uuid.uuid4().hex)
     """Names one playback from the start."""
-    _tracks: dict[str, tuple[SteadyLayout, list[Picture]]] = field(default_factory=dict)
+    _boards: dict[str, Storyboard] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @staticmethod
-    def of(run: Run, title: str) -> Film:
-        return Film(run.spec, run.samples, title, [_drawn(step) for step in run.steps], run)
+    def of(run: Run, title: str, source: str | None, full: MultiViewData | None) -> Film:
+        film = Film(run.spec, run.model, run.samples, title, source, full, reopened=True, run=run)
+        film.steps += map(film._drawn, run.steps)
+        return film
 
     @property
     def flat(self) -> bool:
         """Whether the embedding has two dimensions, and so needs no projection."""
-        return model_settings(self.spec).get("latent_dim") == 2
-
-    @property
-    def pictures(self) -> list[Picture]:
-        return self._track(self.method)[1]
-
-    @property
-    def behind(self) -> bool:
-        return len(self.pictures) < len(self.steps)
+        return self.settings.latent_dim == 2
 
     def rewind(self) -> None:
         self.showing = uuid.uuid4().hex
 
-    def develop(self, fit: Iterable[Status | Step | Run] = ()) -> Iterator[Step | Wait | None]:
-        """Take steps from ``fit`` and lay them out. Yields a step whenever all are laid out."""
+    def train(self) -> Iterator[Step | Wait]:
         yield Wait("Loading PyTorch, once for this server", warmup.training())
-        yield Wait("")
-        fit = iter(fit)
-        while True:
-            if self.behind:
-                method = self.method
-                if method == "umap" and not warmup.umap().done():
-                    note = "UMAP is loading. Its first use on a computer takes a minute or two"
-                    yield Wait(note, warmup.umap())
-                    yield Wait("")
-                    continue
-                self._lay_out_next(method)
-                yield None if self.behind else self.steps[-1]
-            elif (item := next(fit, None)) is None:
-                return
-            elif isinstance(item, Status):
+        for item in runs.iter_run(self.spec, self.full):
+            if isinstance(item, Status):
                 yield Wait(item.message)
             elif isinstance(item, Step):
-                self.steps.append(_drawn(item))
+                self.steps.append(self._drawn(item))
+                yield self.steps[-1]
             else:
                 # A visitor keeps several runs, so their frames keep only what is drawn.
                 self.run = dataclasses.replace(item, steps=tuple(self.steps))
 
-    def _track(self, method: str) -> tuple[SteadyLayout, list[Picture]]:
-        return self._tracks.setdefault(method, (SteadyLayout(method, self.spec.seed), []))
+    def storyboard(self, method: str) -> Storyboard:
+        board = Storyboard(method, self.settings, self.spec.seed, self.samples.observed, self.full)
+        return self._boards.setdefault(method, board)
 
-    def _lay_out_next(self, method: str) -> None:
-        layout, pictures = self._track(method)
-        # A job that was stopped may still be finishing a picture when the next one starts.
-        with self._lock:
-            if len(pictures) < len(self.steps):
-                step = self.steps[len(pictures)]
-                observed = self.samples.observed
-                pictures.append(lay_out(layout, step.frame, observed, step.full_prototypes))
+    def behind(self, method: str) -> bool:
+        return self.storyboard(method).n_frames < len(self.steps)
 
+    def draw(self, method: str) -> Iterator[Wait]:
+        """Lay out the steps that have no scenes yet."""
+        yield Wait("Loading PyTorch, once for this server", warmup.training())
+        if method == "umap":
+            yield Wait("Loading UMAP. Its first use on a computer can take a minute", warmup.umap())
+        board = self.storyboard(method)
+        while self.behind(method):
+            yield Wait("")
+            # A job that was stopped may still be finishing a picture when the next one starts.
+            with self._lock:
+                for step in self.steps[board.n_frames :][:1]:
+                    board.add(step.frame, step.full_prototypes)
 
-def _drawn(step: Step) -> Step:
-    return dataclasses.replace(step, frame=drawn_part(step.frame))
+    def _drawn(self, step: Step) -> Step:
+        return dataclasses.replace(step, frame=drawn_part(step.frame, len(self.samples.observed)))

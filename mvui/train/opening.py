@@ -1,35 +1,44 @@
-"""What the first page shows before training: the data, and the loss that will be lowered."""
+"""What the first page shows before training: how missing views shift the prototypes."""
+
+from typing import Any
 
 import streamlit as st
 
 from mvcore.data import MultiViewData
-from mvcore.layout.pictures import view_planes
-from mvcore.layout.projection import MOST_POINTS, drawn_rows
-from mvcore.runs import Samples, values_in_use
-from mvcore.spec import RunSpec
-from mvui.figures.overview import pattern_figure, views_figure
+from mvcore.layout.projection import drawn_rows
+from mvcore.layout.shift import FullViews, Shift
+from mvcore.layout.stages import Scene
+from mvcore.runs import Samples
+from mvui.figures.narration import moved
+from mvui.figures.overview import pattern_figure
+from mvui.figures.prototypes import ARROWS, STARS, Painter, empty_picture
 from mvui.shell import state
 from mvui.shell.charts import chart
+from mvui.train import selection
 
-_MOST_VIEWS = 8
+_K_UNTIL_FOUND = 4
 
 
-def data_picture(data: MultiViewData, height: int) -> None:
-    """Each view on its own. Only this picture sees where the hidden samples were."""
-    rows = drawn_rows(data.n_samples, MOST_POINTS // min(data.n_views, _MOST_VIEWS))
-    source, planes = st.session_state.get("view_planes", (None, None))
-    if source != state.source():
-        planes = view_planes(state.full_data(), rows, _MOST_VIEWS)
-        st.session_state["view_planes"] = (state.source(), planes)
-    figure = views_figure(planes, rows, data.observed, data.labels, data.view_names)
-    figure.layout.uirevision = state.source()
-    chart(figure, key="views", height=height, grow=True, link="views")
-    views = "Each view" if len(planes) == data.n_views else f"The first {len(planes)} views"
-    st.caption(
-        f"{views} on its two principal components"
-        f"{'' if data.labels is None else ', coloured by label'}; a cross is a hidden sample. "
-        f"{how_many(len(rows), data.n_samples)}"
+def show(data: MultiViewData) -> None:
+    patch, shift = picture()
+    st.html(f'<div class="mv-words">{_words(data, shift)}</div>')
+    chart(
+        empty_picture(), key="views", height=520, grow=True, patch=patch, link=selection.link(data)
     )
+    pattern(data)
+
+
+def picture() -> tuple[dict[str, Any], Shift]:
+    """Each view on its own. Only this picture sees where the hidden samples were."""
+    data, key = state.shown_data(), (state.source(), state.spec().k or _K_UNTIL_FOUND)
+    known, views = st.session_state.get("full_views", (None, None))
+    if known != key:
+        views = FullViews(state.full_data(), key[1])
+        st.session_state["full_views"] = (key, views)
+    shift = views.shift(data.observed)
+    patch = Painter(Samples.of(data)).patch(Scene("shift", shift.after, shift=shift), None, True)
+    patch["layout"]["uirevision"] = state.source()
+    return patch | {"glide": [STARS, ARROWS]}, shift
 
 
 def pattern(samples: Samples | MultiViewData) -> None:
@@ -38,22 +47,11 @@ def pattern(samples: Samples | MultiViewData) -> None:
     chart(figure, key="pattern", height=52 + 18 * min(max(len(samples.view_names), 4), 25))
 
 
-def how_many(drawn: int, total: int) -> str:
-    if drawn == total:
-        return f"All {total:,} samples are drawn."
-    return f"A random {drawn:,} of the {total:,} samples are drawn."
-
-
-def formula(spec: RunSpec) -> None:
-    """Eq. 13 with this spec's weights."""
-    values = values_in_use(spec)
-    sample = r"1-\cos(h_i^u,h_i^v)"
-    if values["sample_loss"] == "contrastive":
-        sample = r"-\log\frac{e^{\cos(h_i^u,h_i^v)/\tau}}{\sum_j e^{\cos(h_i^u,h_j^v)/\tau}}"
-    st.latex(
-        r"\mathcal{L}=\underbrace{\|X^v-\hat X^v\|^2}_{\text{reconstruction}}"
-        rf"\;+\;\overset{{\alpha}}{{\mathbf{{{values['alpha']:g}}}}}\cdot"
-        rf"\underbrace{{\big({sample}\big)}}_{{\text{{sample alignment}}}}"
-        rf"\;+\;\overset{{\beta}}{{\mathbf{{{values['beta']:g}}}}}\cdot"
-        r"\underbrace{\|C^u-PC^v\|^2}_{\text{prototype alignment}}"
-    )
+def _words(data: MultiViewData, shift: Shift) -> str:
+    if (data.observed == state.full_data().observed).all():
+        words = "No view is hidden, so nothing shifts. Raise the missing rate, and watch the stars."
+    else:
+        words = f"Missing views <b>shift the prototypes {moved(shift)}</b>, from ring to star."
+    if state.spec().k is None:
+        words += f" Until training finds k, each view has {_K_UNTIL_FOUND}."
+    return words

@@ -1,45 +1,49 @@
-"""Which film a visitor sees, and the job that is making it."""
+"""Which film a visitor sees, and the jobs that make it."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 from mvcore import runs
 from mvcore.data.catalogue import CATALOGUE
 from mvcore.runs import Run, Samples
+from mvcore.spec import RunSpec
 from mvui.shell import jobs, state
 from mvui.shell.jobs import Job
 from mvui.train.film import Film
 
-_JOB = "train"
+_TRAINING, _DRAWING = "train", "draw"
 
 
 @dataclass
 class _Screen:
     film: Film | None = None
-    data: str = ""
-    """The data set that was chosen when the film was put on."""
+    hiding: Hashable = None
+    """The data set, rate and mechanism in the sidebar when the film was put on."""
+    training: Film | None = None
+    unseen: Film | None = None
+    """A training that went on while another run was put on."""
     finished: list[Film] = field(default_factory=list)
     error: str = ""
 
 
 def take_news() -> None:
-    """Note how the job ended, and do what another page asked for."""
-    screen, job = _screen(), jobs.get(_JOB)
-    film = screen.film
-    if film and film.run and film not in screen.finished:
-        state.remember(film.run)
-        screen.finished.insert(0, film)
-    screen.finished = [f for f in screen.finished if f is film or f.run in state.history()]
-    if job and film and job.about.film is film and not job.active and not film.run:
-        screen.error = job.error
-        if job.error or not film.steps:
-            screen.film = next(iter(screen.finished), None)
+    """Note how the training ended, and do what another page asked for."""
+    screen, job = _screen(), jobs.get(_TRAINING)
+    if job and (film := screen.training) and not job.active:
+        screen.training, screen.error = None, job.error
+        if film.run:
+            state.remember(film.run)
+            screen.finished.insert(0, film)
+        elif job.error or not film.steps:
+            screen.unseen = None
+            if screen.film is film:
+                screen.film = next(iter(screen.finished), None)
+    screen.finished = [film for film in screen.finished if film.run in state.history()]
     request = state.take_request()
     if isinstance(request, Run) and request.steps:
-        _show_run(request)
+        _put_on(_film_of(request))
     elif request is not None:
         train()
 
@@ -47,46 +51,60 @@ def take_news() -> None:
 def train() -> None:
     """Train with the current settings, unless that is under way or was done before."""
     screen, spec = _screen(), state.spec()
-    job = jobs.get(_JOB)
-    if job and job.active and is_current(job.about.film) and not job.about.film.run:
-        job.resume()
-        return
-    if known := next(filter(is_current, screen.finished), None):
-        _put_on(known)
-        return
-    film = Film(spec, Samples.of(state.shown_data()), state.data_title())
-    film.method = _method(film)
-    work = film.develop(runs.iter_run(spec, state.full_data()))
-    if jobs.start(_JOB, work, _Task(film, film.method)):
+    # A reopened run may come from another release, so it does not stand in for a training.
+    known = [film for film in (screen.training, *screen.finished) if film and not film.reopened]
+    if film := next(filter(is_current, known), None):
+        if job := training_job(film):
+            job.resume()
         _put_on(film)
+        return
+    samples, settings = Samples.of(state.shown_data()), runs.recipe_in_use(spec)
+    film = Film(spec, settings, samples, state.data_title(), state.source(), state.full_data())
+    if jobs.start(_TRAINING, film.train(), about=film):
+        screen.training, screen.unseen = film, None
+        _put_on(film)
+
+
+def train_with(spec: RunSpec) -> None:
+    state.update(**vars(spec))
+    train()
 
 
 def is_current(film: Film) -> bool:
     """Whether the settings and data in the sidebar are those that made this film."""
-    data, samples = state.shown_data(), film.samples
-    return (
-        film.spec == state.spec()
-        and samples.fingerprint == data.fingerprint
-        and np.array_equal(samples.sample_ids, data.sample_ids)
-        and pd.Series(samples.labels, dtype=object).equals(pd.Series(data.labels, dtype=object))
-    )
+    return film.spec == state.spec() and film.source == state.source()
 
 
-def in_view() -> tuple[Film | None, Job | None]:
-    """The film to show, in the chosen projection, and the job that is at work on it."""
-    screen, job = _screen(), jobs.get(_JOB)
-    film = screen.film
-    job = job if job and job.about.film is film else None
-    if film is None or (screen.data != state.source() and not (job and job.active)):
-        return None, None
-    film.method = _method(film)
-    if job and job.active:
-        if job.state == "paused" and job.about.method != film.method and film.behind:
-            job.step()
-        job.about.method = film.method
-    elif film.behind and (job is None or job.state == "done" or job.about.method != film.method):
-        job = jobs.start(_JOB, film.develop(), _Task(film, film.method))
-    return film, job
+def in_view() -> Film | None:
+    """The film to show. With other data or other views hidden, their own picture comes first."""
+    screen = _screen()
+    return screen.film if screen.film is screen.training or screen.hiding == _hiding() else None
+
+
+def out_of_view() -> Film | None:
+    """A film to offer the way back to."""
+    screen = _screen()
+    return screen.unseen or (None if in_view() else screen.film)
+
+
+def return_to(film: Film) -> None:
+    state.take_settings(film.spec, film.source)
+    _put_on(film)
+
+
+def training_job(film: Film) -> Job | None:
+    job = jobs.get(_TRAINING)
+    return job if job and job.about is film else None
+
+
+def drawing_job(film: Film, method: str) -> Job | None:
+    """The job that lays out this film's steps, while some have no scenes."""
+    if not film.behind(method):
+        return None
+    job = jobs.ensure(_DRAWING, (film, method), lambda: film.draw(method))
+    if job and job.state == "done" and film.behind(method):
+        return jobs.start(_DRAWING, film.draw(method), job.about)
+    return job
 
 
 def error() -> str:
@@ -94,32 +112,29 @@ def error() -> str:
     return _screen().error
 
 
-@dataclass
-class _Task:
-    film: Film
-    method: str
-
-
-def _method(film: Film) -> str:
-    return "none" if film.flat else st.session_state.get("projection", "tsne")
-
-
-def _show_run(run: Run) -> None:
-    sample = run.spec.sample
-    own = state.upload()
-    if sample:
-        title = CATALOGUE[sample].title
+def _film_of(run: Run) -> Film:
+    screen = _screen()
+    if known := next((film for film in screen.finished if film.run is run), None):
+        return known
+    if source := state.source_of(run):
+        title = CATALOGUE[run.spec.sample].title if run.spec.sample else state.data_title()
+        film = Film.of(run, title, source, state.full_data())
     else:
-        title = own.name if own and own.data.view_names == run.samples.view_names else "Saved run"
-    _put_on(next((f for f in _screen().finished if f.run is run), None) or Film.of(run, title))
+        film = Film.of(run, "Your data", None, None)
+    screen.finished.append(film)
+    return film
 
 
 def _put_on(film: Film) -> None:
-    screen, job = _screen(), jobs.get(_JOB)
-    if job and job.about.film is not film:
-        job.stop()
+    screen = _screen()
     film.rewind()
-    screen.film, screen.data, screen.error = film, state.source(), ""
+    screen.film, screen.hiding, screen.error = film, _hiding(), ""
+    unseen = screen.training or screen.unseen
+    screen.unseen = None if unseen is film else unseen
+
+
+def _hiding() -> Hashable:
+    return state.source(), state.spec().missing_rate, state.spec().mechanism
 
 
 def _screen() -> _Screen:

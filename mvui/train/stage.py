@@ -1,44 +1,47 @@
-"""The player, the shifted and aligned pictures, and the scores under them."""
+"""The film's player, its picture and readings, and the scores under them."""
 
 import math
 
 import streamlit as st
 
-from mvcore.cpspan.frames import Frame
 from mvcore.layout.projection import METHODS
-from mvcore.runs import Run, values_in_use
-from mvcore.spec import SETTINGS
+from mvcore.layout.stages import STAGES, Scene
+from mvcore.runs import Run
+from mvcore.spec import SETTINGS, spell
+from mvui.figures import training
 from mvui.figures.markup import SCORE_NAMES, score_text
+from mvui.figures.narration import caption
 from mvui.figures.prototypes import COLOURINGS, Painter, empty_picture
-from mvui.figures.training import curve_patches, matching_patch
 from mvui.shell.charts import chart
-from mvui.shell.jobs import Job
 from mvui.shell.player import Reel, Shot, player
+from mvui.train import opening, selection, session
 from mvui.train.film import Film
 
-_PANELS = {
-    "shifted": ("Shifted: before alignment", "Each view first trains on its own"),
-    "aligned": ("Aligned", "Alignment follows pre-training"),
-}
 _MECHANISMS = {"random": "at random", "class": "by class", "value": "by value"}
+_CHAPTERS = {stage: stage.capitalize() for stage in STAGES} | {"full": "Lose", "approach": "Embed"}
+_AMONG_THE_READINGS = ("prototype_gap", "shift_before", "shift_after", "groups_acc")
+_HEIGHT = 410
+_FPS = 7
+# In frames: how long a new stage takes to arrive, and to be read.
+_ARRIVAL, _READING = 5, 11
 
 
 def describe(film: Film) -> str:
     """The settings that made this film, in a line. It holds the user's text."""
-    spec, values = film.spec, values_in_use(film.spec)
+    spec = film.spec
     k = film.steps[0].frame.prototypes.shape[1] if film.steps else spec.k
     parts = [
         film.title,
         f"{spec.missing_rate:.0%} {_MECHANISMS[spec.mechanism]}" if spec.missing_rate else "",
         f"k = {k}" if spec.k else f"k = {k} (found)" if k else "k automatic",
-        f"α = {values['alpha']:g}",
-        f"β = {values['beta']:g}",
+        spec.recipe,
+        f"α = {film.settings.alpha:g}",
+        f"β = {film.settings.beta:g}",
         f"seed {spec.seed}",
-        "paper's recipe" if spec.recipe == "paper" else "",
         *(
-            f"{SETTINGS[name].label.lower()} {value}"
+            f"{SETTINGS[name].label.lower()} {spell(value)}"
             for name, value in spec.model_settings().items()
-            if SETTINGS[name].advanced
+            if name not in ("alpha", "beta")
         ),
     ]
     return " · ".join(filter(None, parts))
@@ -47,15 +50,11 @@ def describe(film: Film) -> str:
 def look_controls(film: Film) -> None:
     """The two menus that change how the film is drawn."""
     labelled = film.samples.labels is not None
-    colourings = {
-        name: f"Colour: {words.lower()}"
-        for name, words in COLOURINGS.items()
-        if labelled or name != "label"
-    }
-    _menu("Colour by", "colour", colourings, width=150)
+    colourings = {name: f"Colour: {name}" for name in COLOURINGS if labelled or name != "label"}
+    _menu("Colour by", "colour", colourings, width=145)
     if not film.flat:
         methods = {method: name for method, name in METHODS.items() if method != "none"}
-        _menu("Projection", "projection", methods, width=105)
+        _menu("Projection", "projection", methods, width=100)
 
 
 def _menu(label: str, key: str, options: dict[str, str], width: int) -> None:
@@ -70,61 +69,64 @@ def _menu(label: str, key: str, options: dict[str, str], width: int) -> None:
     )
 
 
-def show(film: Film, job: Job | None, pair: tuple[int, int] | None) -> tuple[Reel, int | None]:
-    """Draw the stage. Returns its reel, and the row of a sample that was just clicked."""
-    colouring = st.session_state.get("colour", "cluster")
-    painter = Painter(film.samples, colouring, film.method)
-    pictures = film.pictures
+def show(film: Film, pair: tuple[int, int] | None) -> Reel:
+    """Draw the stage. Its reel also drives the losses, and the matching of ``pair``."""
+    method = "none" if film.flat else st.session_state.get("projection", "tsne")
+    colouring = st.session_state.get("colour", COLOURINGS[0])
+    painter = Painter(film.samples, colouring, method)
+    scenes, steps = film.storyboard(method).scenes, film.steps
+    labelled = film.samples.labels is not None
 
     def draw(i: int) -> Shot:
-        step, earlier = film.steps[i], film.steps[max(i - 1, 0)].frame
-        panel = _panel(step.frame)
-        crossing = _panel(earlier) != panel
-        pretraining = [s.frame.epoch for s in film.steps[: i + 1] if s.frame.stage == "pretrain"]
+        scene = scenes[i]
+        frame = steps[max(scene.step, 0)].frame
         patches = {
-            panel: painter.patch(step.frame, pictures[i], first=i == 0 or crossing),
-            **curve_patches(step, max(pretraining, default=0)),
+            "film": painter.patch(scene, frame, first=i == 0),
+            "readings": training.readings_patch(steps, scene.step + 1, labelled),
+            "losses": training.losses_patch(steps[: scene.step + 1], film.settings),
         }
-        if crossing:
-            patches[panel]["start"] = painter.patch(earlier, pictures[i - 1], first=False)
         if pair:
-            patches["matching"] = matching_patch(step.frame, *pair)
-        # Most of alignment happens in a few epochs. They get the time that it takes to follow them.
-        beats = 1 + min(5, 3 * math.sqrt(10 * abs(step.frame.gap - earlier.gap)))
-        return Shot(_caption(step.frame), patches, beats)
+            patches["matching"] = training.matching_patch(frame, *pair)
+        words = caption(scene, steps, film.samples, film.settings)
+        pace = _pace(film, scene, scenes[i - 1] if i else None)
+        return Shot(words, patches, *pace, chapter=_CHAPTERS[scene.stage])
 
-    reel = Reel("train", film.showing, pictures, draw, look=(film.method, colouring, pair))
+    chapters = tuple(dict.fromkeys(_CHAPTERS.values()))
+    reel = Reel("train", film.showing, scenes, draw, (method, colouring, pair), chapters)
     with st.container():
-        player(reel, job=job, fps=7)
-    clicked = None
-    for column, (key, words) in zip(st.columns(2, gap="small"), _PANELS.items(), strict=True):
-        with column:
-            figure = empty_picture(*words)
-            click = chart(
-                figure, key=key, height=410, grow=True, reel=reel, link="samples", clicks=True
-            )
-            if click and click["customdata"] is not None:
-                clicked = int(click["customdata"])
-    chart(painter.key(arrows=film.spec.missing_rate > 0), key="key", height=56)
-    return reel, clicked
+        job = session.training_job(film)
+        player(reel, job=job, fps=_FPS, catch_up=lambda: session.drawing_job(film, method))
+    with st.container(key="stage"):
+        left, right = st.columns([5, 2], gap="small")
+    with left:
+        # Until the first scene is ready, the picture from before training stays.
+        waiting = opening.picture()[0] if session.is_current(film) and not scenes else None
+        link = selection.link(film.samples)
+        figure = empty_picture()
+        chart(figure, key="film", height=_HEIGHT, grow=True, reel=reel, patch=waiting, link=link)
+    with right:
+        chart(
+            training.empty_readings(labelled), key="readings", height=_HEIGHT, grow=True, reel=reel
+        )
+    return reel
+
+
+def _pace(film: Film, scene: Scene, earlier: Scene | None) -> tuple[float, float]:
+    """How long a scene takes to arrive, and how long it then rests."""
+    if earlier is None or earlier.stage != scene.stage:
+        still = earlier is None or earlier.picture is scene.picture
+        return (1 if still else _ARRIVAL), (
+            _ARRIVAL if scene.stage in ("approach", "align") else _READING
+        )
+    # Most of alignment happens in a few epochs. They get the time that it takes to follow them.
+    change = abs(film.steps[scene.step].frame.gap - film.steps[earlier.step].frame.gap)
+    return 1 + min(5, 3 * math.sqrt(10 * change)), 0
 
 
 def scores(run: Run) -> None:
-    """A line of scores. The gap is left out, since it stands over the pictures."""
-    names = [name for name in SCORE_NAMES if name in run.scores and name != "prototype_gap"]
+    names = [name for name in SCORE_NAMES if name in run.scores and name not in _AMONG_THE_READINGS]
     cells = [
         f"<div><span>{SCORE_NAMES[name]}</span><b>{score_text(run.scores[name])}</b></div>"
         for name in names
     ]
     st.html(f'<div class="mv-scores">{"".join(cells)}</div>')
-
-
-def _panel(frame: Frame) -> str:
-    return "shifted" if frame.stage == "pretrain" else "aligned"
-
-
-def _caption(frame: Frame) -> str:
-    if frame.stage == "done":
-        return "Done: missing views imputed, samples clustered"
-    stage = "Pre-training" if frame.stage == "pretrain" else "Aligning"
-    return f"{stage}: epoch {frame.epoch} of {frame.n_epochs}"

@@ -44,15 +44,14 @@ def test_saved_runs_are_replayed_inspected_compared_and_exported_with_text_as_te
     assert "damaged" in page.get_by_role("alert").inner_text()
     reopen(app, page, first_file)
     page.get_by_text("k = 3").wait_for()
-    app.settle(page)
+    heading = page.locator(".mv-lead").inner_text()
+    assert "data is not loaded" in heading and "settings have changed" not in heading
+    assert "k=" not in page.url
 
-    page.wait_for_function("document.querySelector('[data-key=aligned]')?.data?.[0].x?.length")
-    page.wait_for_function(
-        "(({frame, frames}) => frame >= frames - 1)(document.querySelector('.mv-player').dataset)"
-    )
-    points = app.traces(page, "shifted")[0]
+    app.skip_to(page, "Match")
+    points = app.traces(page, "film")[0]
     lowest = int(np.argmin(points["y"]))  # clear of the stars and the tool bar
-    app.click_point(page, "shifted", index=lowest)
+    app.click_point(page, "film", index=lowest)
     card = page.locator(".mv-portrait")
     assert first.samples.sample_ids[points["customdata"][lowest]] in card.inner_text()
     assert "<u>rna</u>" in card.inner_text() and not page.locator("u").count()
@@ -81,3 +80,27 @@ def test_saved_runs_are_replayed_inspected_compared_and_exported_with_text_as_te
     page.set_content((tmp_path / "report.html").read_text(encoding="utf-8"))
     page.locator("#confusion .ytick", has_text="[c](c) <u>c</u>").wait_for()
     assert not page.locator("u, a[href]").count()
+
+
+def test_the_same_values_under_corrected_names_are_trained_anew(app):
+    page = app.open("Your_data", pretrain_epochs=1, align_epochs=1, latent_dim=2)
+    data = make_mixture(30, 2, (2, 2), separation=9, random_state=0)
+    for attempt, feature in enumerate(("wieght", "weight")):
+        tables = [
+            pd.DataFrame(view, columns=[f"{feature}_{v}", "height"]).assign(label=data.labels)
+            for v, view in enumerate(data.views)
+        ]
+        files = [
+            {"name": f"{feature}_{v}.csv", "mimeType": "text/csv", "buffer": text.encode()}
+            for v, text in enumerate(table.to_csv(index=False) for table in tables)
+        ]
+        if attempt:
+            page.get_by_role("link", name="Your data").click()
+            page.get_by_text("Read earlier").wait_for()
+        page.locator("input[type=file]").set_input_files(files)
+        page.get_by_text(f"{feature}_1").first.wait_for()
+        app.settle(page)
+        app.press(page, "Train on it")
+        page.get_by_role("tab", name="Features").click()
+        page.locator("[data-key=features]").scroll_into_view_if_needed()
+        page.locator("[data-key=features] .ytick", has_text=f"{feature}_0").wait_for()

@@ -1,5 +1,6 @@
 import io
 import time
+from itertools import combinations
 
 import pandas as pd
 import psutil
@@ -8,10 +9,10 @@ from playwright.sync_api import expect
 
 from mvcore.runs import fit_run
 from mvcore.spec import RunSpec
+from mvui.figures.prototypes import RINGS, STARS
 
 QUICK = {"sample": "blobs", "pretrain_epochs": 3, "align_epochs": 5}
 ENDLESS = {"sample": "plane", "recipe": "paper", "pretrain_epochs": 1000, "align_epochs": 1000}
-STARS, ARROWS = -2, -1
 
 expect.set_options(timeout=60_000)
 
@@ -24,65 +25,115 @@ def frames(page):
     return int(page.locator(".mv-player").get_attribute("data-frames"))
 
 
+def overlap(a, b):
+    sides = (("x", "width"), ("y", "height"))
+    return all(a[at] < b[at] + b[size] and b[at] < a[at] + a[size] for at, size in sides)
+
+
 def wait_until_idle(server):
     process, deadline = psutil.Process(server.pid), time.monotonic() + 20
     while process.cpu_percent(interval=0.5) > 8:
         assert time.monotonic() < deadline, "the server is still at work"
 
 
-def test_training_plays_without_blanks_and_keeps_the_zoom(app):
-    page = app.open(**QUICK, mechanism="value")
-    assert len(app.traces(page, "views")) == 6
-    app.record_paints(page, "shifted", "aligned")
-    app.press(page, "Train")
-    page.locator("[data-key=shifted] .point").first.wait_for()
-    zoomed = app.zoom(page, "shifted")
-    assert zoomed[1] - zoomed[0] < 1.5
-    count = app.play_to_end(page)
-    for key in ("shifted", "aligned"):
-        expect(page.locator(f"[data-key={key}]")).to_be_in_viewport(ratio=1)
-        assert len(app.traces(page, key)[STARS]["x"]) == 3 * 6
-    assert any(x is not None for x in app.traces(page, "shifted")[ARROWS]["x"])
+def until(page, key, condition):
+    """Wait for a JavaScript condition on ``chart``."""
+    chart = f"document.querySelector('[data-key={key}]')"
+    page.wait_for_function(f"(chart => chart?.data && ({condition}))({chart})")
 
-    # A new colouring and a new projection keep the frame, and scrubbing shows other frames.
-    last = app.traces(page, "aligned")[STARS]["x"]
-    page.get_by_role("slider", name="Frame").fill(str(count - 4))
-    earlier = app.traces(page, "aligned")[STARS]["x"]
-    assert earlier != last
-    app.choose(page, "Colour by", "Colour: view")
-    page.wait_for_function(
-        "new Set(document.querySelector('[data-key=aligned]').data[0].marker.color).size === 3"
-    )
-    assert app.traces(page, "aligned")[STARS]["x"] == earlier
-    app.choose(page, "Projection", "PCA")
-    expect(page.locator("[data-key=aligned]")).to_contain_text("PCA")
-    expect(page.locator(".mv-player[data-complete=true]")).to_have_attribute(
-        "data-frame", str(count - 4)
-    )
-    assert app.x_range(page, "shifted") == zoomed
+
+def selected(app, page, key):
+    until(page, key, "chart.data.some(trace => trace.selectedpoints)")
+    traces = app.traces(page, key)
+    return {t["customdata"][i] for t in traces for i in t.get("selectedpoints", ())}
+
+
+def test_prototypes_leave_their_fixed_markers_before_any_training(app):
+    page = app.open(sample="plane", missing_rate=0, mechanism="value")
+    at_rest = app.traces(page, "views")
+    assert len(at_rest[STARS]["x"]) == 2 * 4 and at_rest[STARS]["x"] == at_rest[RINGS]["x"]
+    page.get_by_role("slider", name="Missing rate").press("End")
+    page.get_by_text("shift the prototypes").wait_for()
+    until(page, "views", "chart.data[1].x.length")
+    app.painted(page)
+    shifted = app.traces(page, "views")
+    assert shifted[RINGS]["x"] == at_rest[RINGS]["x"] != shifted[STARS]["x"]
+
+
+def test_the_film_plays_by_stages_and_a_zoom_lasts_as_long_as_its_picture(app):
+    page = app.open(**QUICK, mechanism="value")
+    app.record_paints(page, "film")
+    app.press(page, "Train")
+    count = app.play_to_end(page)
     paints = page.evaluate("paints")
     assert len({paint["frame"] for paint in paints}) > count / 2
     assert not any(paint["blank"] for paint in paints)
+    expect(page.locator(".mv-scores")).to_be_in_viewport(ratio=1)
+    expect(page.locator("[data-key=readings]")).to_contain_text("starting groups")
+    for chapter, words in {"Lose": "lost", "Shift": "shift", "Embed": "unaligned"}.items():
+        page.locator(f".mv-chapters [name={chapter}]").click()
+        expect(page.locator(".mv-caption")).to_contain_text(words)
 
-    # A click marks the same sample in both pictures.
-    app.click_point(page, "aligned", index=5)
-    page.wait_for_function("document.querySelector('[data-key=shifted]').data[0].selectedpoints")
-    marked = [app.traces(page, key)[0] for key in ("shifted", "aligned")]
-    samples = [{trace["customdata"][i] for i in trace["selectedpoints"]} for trace in marked]
-    assert samples[0] == samples[1] and len(samples[0]) == 1
+    # Scrubbing and a new colouring keep the zoom. Another projection or run shows everything.
+    app.painted(page)
+    whole, zoomed = app.x_range(page, "film"), app.zoom(page, "film")
+    assert zoomed[1] - zoomed[0] < 1.5
+    page.get_by_role("slider", name="Frame").fill(str(count - 4))
+    app.choose(page, "Colour by", "Colour: view")
+    until(page, "film", "new Set(chart.data[0].marker.color).size === 3")
+    assert app.x_range(page, "film") == zoomed
+    app.choose(page, "Projection", "PCA")
+    expect(page.locator("[data-key=film]")).to_contain_text("PCA")
+    player = page.locator(".mv-player[data-complete=true]")
+    expect(player).to_have_attribute("data-frame", str(count - 4))
+    assert app.x_range(page, "film") == whole
+    assert app.zoom(page, "film") != whole
+    app.press(page, "Train")
+    app.skip_to(page, "Cluster")
+    assert app.x_range(page, "film") == whole
 
-    # So does a lasso, for many.
-    aligned = app.chart(page, "aligned")
-    aligned.get_by_role("button", name="Lasso Select").click()
-    box = aligned.bounding_box()
-    for i, (x, y) in enumerate([(0.05, 0.2), (0.5, 0.2), (0.5, 0.95), (0.05, 0.95)]):
-        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=2)
-        if i == 0:
-            page.mouse.down()
+    # At the widths of a tablet and a phone, no words lie on each other or run down the page.
+    app.skip_to(page, "Shift")
+    for width in (800, 390):
+        page.set_viewport_size({"width": width, "height": 900})
+        until(page, "film", f"chart._fullLayout.width < {width}")
+        app.painted(page)
+        boxes = [note.bounding_box() for note in page.locator("[data-key=film] .annotation").all()]
+        assert len(boxes) == 7 and not any(overlap(*pair) for pair in combinations(boxes, 2))
+        assert page.locator(".mv-lead").bounding_box()["height"] < 100
+
+
+def test_one_selection_is_marked_in_every_picture(app):
+    page = app.open(**QUICK, recipe="plain")
+    app.press(page, "Train")
+    page.locator(".mv-scores b").first.wait_for()
+    app.choose(page, "Projection", "PCA")
+    page.get_by_role("spinbutton", name="Seed").fill("1")
+    page.keyboard.press("Enter")
+    page.get_by_text("settings have changed").wait_for()
+    app.press(page, "Train")
+    page.get_by_text("seed 1").wait_for()
+    app.skip_to(page, "Cluster")
+
+    dots = app.traces(page, "film")[0]
+    app.click_point(page, "film", index=dots["y"].index(min(dots["y"])))
+    (row,) = selected(app, page, "film")
+    expect(page.locator(".mv-portrait")).to_contain_text(f"Sample {row}Label")
+    page.mouse.down()  # without a move: the tooltip is of the same place
+    expect(page.locator("[data-key=film] .hovertext")).to_contain_text(f"Sample {row},")
     page.mouse.up()
-    page.wait_for_function(
-        "document.querySelector('[data-key=shifted]').data[0].selectedpoints.length > 30"
-    )
+
+    app.lasso(page, "film", [(0.05, 0.1), (0.5, 0.1), (0.5, 0.85), (0.05, 0.85)])
+    page.locator(".mv-portrait").wait_for(state="detached")
+    until(page, "film", "chart.data[0].selectedpoints?.length > 30")
+    chosen = selected(app, page, "film")
+    expect(page.locator(".mv-selection")).to_contain_text(f"{len(chosen)} samples selected")
+    for tab, key in (("Result", "final"), ("History", "run_A")):
+        page.get_by_role("tab", name=tab).click()
+        app.chart(page, key)
+        assert selected(app, page, key) == chosen
+    page.get_by_role("button", name="Close", exact=True).click()
+    until(page, "run_A", "!chart.data[0].selectedpoints")
 
 
 def test_a_shared_link_gives_the_same_labels_as_python(app):
@@ -103,32 +154,49 @@ def test_a_shared_link_gives_the_same_labels_as_python(app):
     assert lecturer.locator(".mv-player").count() == 0
 
 
-def test_pause_step_and_stop_act_on_the_training_across_a_page_switch(app, server):
-    page = app.open(sample="plane", pretrain_epochs=500, align_epochs=1000)
+def test_a_training_obeys_the_player_and_outlasts_a_page_switch_and_a_replay(app, server):
+    page = app.open(sample="plane", pretrain_epochs=1, align_epochs=1)
     app.press(page, "Train")
-    page.locator("[data-key=shifted] .point").first.wait_for()
+    page.locator(".mv-scores b").first.wait_for()
+    expect(button(page, "Stop")).to_be_disabled()  # drawing alone cannot be cut short
+    page.get_by_text("More settings").click()
+    page.get_by_role("spinbutton", name="Pre-training epochs").fill("5000")
+    page.keyboard.press("Enter")
+    page.get_by_text("settings have changed").wait_for()
+    app.press(page, "Train")
+    expect(button(page, "Stop")).to_be_enabled()
+    page.locator(".mv-chapters [name=Embed]:enabled").wait_for()
     button(page, "Pause").click()
     wait_until_idle(server)
     paused_at = frames(page)
     page.get_by_role("link", name="Your data").click()
     page.get_by_text("In use").wait_for()
     page.get_by_role("link", name="Train").click()
-    page.locator("[data-key=shifted] .point").first.wait_for()
-    assert frames(page) == paused_at
-
+    expect(page.locator(".mv-player")).to_have_attribute("data-frames", str(paused_at))
     page.get_by_role("slider", name="Frame").fill(str(paused_at - 1))
     button(page, "Step").click()
     expect(page.locator(".mv-player")).to_have_attribute("data-frame", str(paused_at))
+
+    page.get_by_role("tab", name="History").click()
+    app.press(page, "Replay")
+    page.get_by_text("Your training is paused").wait_for()
+    app.press(page, "Back to it")
+    page.wait_for_url("**pretrain_epochs=5000*")
+    expect(page.locator(".mv-player")).to_have_attribute("data-frames", str(paused_at + 1))
+
+    expect(button(page, "Play")).to_be_visible()
+    app.press(page, "Train")
+    expect(button(page, "Pause")).to_be_visible()
     button(page, "Stop").click()
-    expect(page.locator(".mv-player[data-complete=true]")).to_contain_text("Stopped")
-    assert frames(page) == paused_at + 1
+    app.skip_to(page, "Embed")
+    expect(page.locator(".mv-player")).to_contain_text("Stopped")
     assert page.get_by_role("button", name="Download labels").count() == 0
 
 
 def test_a_reload_keeps_the_settings_and_frees_the_work_of_the_old_tab(app, server):
     page = app.open(**ENDLESS)
     app.press(page, "Train")
-    page.locator("[data-key=shifted] .point").first.wait_for()
+    page.locator(".mv-chapters [name=Embed]:enabled").wait_for()
     page.reload()
     app.chart(page, "views")
     assert "recipe=paper" in page.url and page.locator(".mv-player").count() == 0
@@ -145,7 +213,7 @@ def test_the_server_listens_on_loopback_only(server):
 def test_a_deep_link_with_nonsense_shows_the_menu_and_a_plain_message(app, path):
     picture = f"![x]({app.server.url}/x.png)"
     page = app.open(path, sample="plane", k="<b>many</b>", seed=picture)
-    menu = page.locator(".st-key-menu").get_by_role("link").all_inner_texts()
-    assert menu == ["Train", "Find k", "What if", "Your data", "Lessons"]
+    menu = page.locator(".st-key-menu").get_by_role("link")
+    expect(menu).to_have_text(["Train", "Find k", "What if", "Your data", "Lessons"])
     expect(page.get_by_role("alert")).to_contain_text("<b>many</b>")
     assert page.get_by_role("alert").locator("img, a, b").count() == 0

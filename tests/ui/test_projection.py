@@ -2,12 +2,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
 from mvcore.errors import InputError
 from mvcore.layout import projection
-from mvcore.layout.projection import SteadyLayout, drawn_rows, feature_plane, project
+from mvcore.layout.projection import SteadyLayout, drawn_rows, project
 
 METHODS = ["tsne", "umap", "pca"]
 
@@ -128,10 +127,6 @@ def test_drawn_rows_are_spread_over_the_whole_table():
     assert np.histogram(rows, 4, (0, 100_000))[0].min() > 300
 
 
-@pytest.mark.parametrize("kind", ["narrow", "wide", "sparse"])
-def test_a_raw_view_of_any_kind_shows_its_clusters(kind):
-    points, labels = blobs(60)
-    view = np.tile(points[:, :3], 1 if kind == "narrow" else 50).clip(0)
-    view[0, 0] = np.nan if kind == "wide" else view[0, 0]
-    positions = feature_plane(sparse.csr_array(view) if kind == "sparse" else view, np.arange(60))
-    assert neighbours_agree(positions, labels) == 1
+def test_a_smaller_choice_of_rows_lies_within_a_larger_one_and_named_rows_come_first():
+    assert set(drawn_rows(5_000, 250)) < set(drawn_rows(5_000))
+    assert set(drawn_rows(5_000, 100, first=range(40))) > set(range(40))

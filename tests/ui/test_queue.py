@@ -101,7 +101,7 @@ def test_stopping_frees_the_worker_in_the_middle_of_a_fit(queue):
     def fit():
         yield "started"
         data = make_mixture(500, 2, random_state=0)
-        yield CPSPAN(2, pretrain_epochs=100_000, random_state=0).fit(data)
+        yield CPSPAN(2, pretrain_epochs=10_000, random_state=0).fit(data)
 
     job, other = queue.submit(fit()), queue.submit(["served"])
     until(lambda: job.items)

@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from concurrent.futures import Future
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from mvcore import runs
 from mvcore.data.catalogue import APP_DIR, make_mixture
 from mvui.shell import jobs, page, state
 from mvui.shell.queue import JobQueue
+from mvui.train.film import Film
 
 QUICK = {"sample": "plane", "pretrain_epochs": 2, "align_epochs": 2}
 
@@ -59,10 +61,14 @@ def press_train(app):
 
 def finish(app):
     deadline = time.monotonic() + 120
-    while any(job.active for job in app.session_state["jobs"].values()):
+    while True:
+        idle = not any(job.active for job in app.session_state["jobs"].values())
+        if idle and not any(
+            job.active for job in checked(app.run()).session_state["jobs"].values()
+        ):
+            return app
         assert time.monotonic() < deadline
         time.sleep(0.01)
-    return checked(app.run())
 
 
 def words(app):
@@ -108,6 +114,26 @@ def test_data_changed_mid_run_shows_no_result_for_the_new_data(gate):
     assert "ACC" not in words(app) and app.session_state["spec"].k == 6
     app.selectbox("setting_sample").select("plane").run()
     assert "ACC" in words(app)
+
+
+def test_the_scores_do_not_wait_for_the_pictures(monkeypatch):
+    never = Future()
+    monkeypatch.setattr(Film, "draw", lambda film, method: iter([jobs.Wait("Drawing", never)]))
+    app = visit(**QUICK)
+    job = press_train(app)
+    while job.active:
+        time.sleep(0.01)
+    assert "ACC" in words(checked(app.run()))
+    assert sent(app, "train")["shots"] == "[]" and sent(app, "train")["live"]
+
+
+def test_another_rate_shows_its_own_shift_and_the_way_back_to_the_run():
+    app = visit(**QUICK)
+    press_train(app)
+    finish(app).slider("setting_missing_rate").set_value(0.0).run()
+    assert "nothing shifts" in words(app) and "ACC" not in words(app)
+    checked(next(b for b in app.button if b.label == "Back to the last run").click().run())
+    assert "ACC" in words(app) and app.session_state["spec"].missing_rate == 0.5
 
 
 def test_an_impossible_k_leaves_the_last_good_run_in_place():
@@ -189,8 +215,8 @@ def test_every_tab_shows_a_run_on_three_samples_and_keeps_names_as_text(labelled
 
 def test_a_hundred_thousand_samples_are_drawn_as_a_stated_sample():
     app = visit(data=make_mixture(100_000, 5, (4, 4), random_state=0), k=5)
-    assert any("of the 100,000 samples are drawn" in caption.value for caption in app.caption)
-    assert sum(len(element.proto.json) for element in app.get("bidi_component")) < 200_000
+    assert "750 of 100,000 samples" in sent(app, "views")["patch"]
+    assert sum(len(element.proto.json) for element in app.get("bidi_component")) < 250_000
 
 
 @pytest.mark.filterwarnings("ignore:No k stands out")

@@ -1,7 +1,7 @@
 // One plot, redrawn by Plotly.react only when it is on screen and has something new to show.
 
 import { charts, reels, refreshCharts, selections } from "./shared.js";
-import { asShapes, assign, glide, joinExtensions, themed, unpack } from "./wire.js";
+import { asShapes, assign, glide, joinExtensions, scaleFonts, themed, unpack } from "./wire.js";
 
 const CONFIG = {
   displaylogo: false,
@@ -10,6 +10,10 @@ const CONFIG = {
   modeBarButtons: [["zoom2d", "pan2d", "lasso2d", "resetScale2d", "toImage"]],
   toImageButtonOptions: { format: "png", scale: 3 },
 };
+
+const GLIDE_MS = 300;
+// On a narrower page, words shrink so that they do not run into each other.
+const ROOMY_PAGE = 760;
 
 let loading;
 export function loadPlotly(src) {
@@ -56,6 +60,10 @@ class Chart {
   update(host) {
     const { data } = host;
     if (data.figure !== this.host?.data.figure) this.figure = unpack(data.figure);
+    if (data.patch !== this.host?.data.patch) {
+      [this.earlier, this.patch] = [this.patch, data.patch && unpack(data.patch)];
+      this.patchedAt = performance.now();
+    }
     this.host = host;
     this.div.dataset.key = data.key;
     this.div.style.height = data.height;
@@ -69,31 +77,45 @@ class Chart {
   refresh() {
     // Streamlit also calls a component's clean-up while it is still mounted, so we look instead.
     if (!this.div.isConnected) return this.dispose();
-    const patches = this.patches();
-    if (!this.visible || !this.width || !patches || this.drawing || pointerHeld === this) return;
-    const selection = selections.get(this.host.data.link);
-    const progress = this.progress();
-    const wanted = [this.figure, patches.at(-1), progress, selection, this.width, this.height, this.ink];
-    if (wanted.every((part, i) => part === this.shown[i])) return;
+    const wanted = this.wanted();
+    if (!wanted || this.drawing || pointerHeld === this) return;
     this.shown = wanted;
-    this.draw(patches, progress, selection);
+    this.draw(this.patches(), this.progress(), selections.get(this.host.data.link));
+  }
+
+  // All that the picture depends on, or null if it is out of sight or shows just that.
+  wanted() {
+    const patches = this.patches();
+    if (!this.visible || !this.width || !patches) return null;
+    const selection = selections.get(this.host.data.link);
+    const wanted = [this.figure, patches.at(-1), this.progress(), selection, this.width, this.height, this.ink];
+    return wanted.every((part, i) => part === this.shown[i]) ? null : wanted;
+  }
+
+  get upToDate() {
+    return !this.drawing && !this.wanted();
   }
 
   // This chart's patches up to the frame in view; null while its reel is on the way.
   patches() {
     const { key, reel: wanted } = this.host.data;
-    if (!wanted) return [];
+    const own = this.patch ? [this.patch] : [];
+    if (!wanted) return own;
     const reel = reels.get(wanted.key);
-    if (reel?.id !== wanted.id) return null;
+    if (reel?.id !== wanted.id) return this.story || !this.patch ? null : own;
     // In a new look, the old picture stays until the same frame has been drawn anew.
     if (reel.index >= reel.shots.length && this.story === reel.story && this.shown[1]) return null;
     this.story = reel.story;
-    return reel.shots.slice(0, reel.index + 1).map((shot) => shot.patches[key]).filter(Boolean);
+    const patches = reel.shots.slice(0, reel.index + 1).map((shot) => shot.patches[key]).filter(Boolean);
+    return patches.length ? patches : own;
   }
 
   // How far this chart's points have glided to their places in the frame in view.
   progress() {
-    const reel = reels.get(this.host.data.reel?.key);
+    if (!this.host.data.reel) {
+      return this.earlier && this.patch?.glide ? Math.min((performance.now() - this.patchedAt) / GLIDE_MS, 1) : 1;
+    }
+    const reel = reels.get(this.host.data.reel.key);
     return reel?.shots[reel.index]?.patches[this.host.data.key]?.glide ? Math.min(reel.progress, 1) : 1;
   }
 
@@ -102,7 +124,7 @@ class Chart {
     const swaps = new Map([[ink, this.ink], [paper, this.paper]]);
     let { data, layout } = themed(this.figure, swaps);
     const patch = themed(patches.at(-1) ?? {}, swaps);
-    if (progress < 1) glide(patch, patch.start ?? patches.at(-2), progress);
+    if (progress < 1) glide(patch, this.host.data.reel ? patches.at(-2) : this.earlier, progress);
     for (const traces of [patch.data ?? {}, joinExtensions(patches)]) {
       for (const [index, attributes] of Object.entries(traces)) assign(data[index], attributes);
     }
@@ -110,13 +132,16 @@ class Chart {
     if (progress < 1 && !selection?.size) {
       const quick = data.filter((trace) => trace.meta === "quick");
       layout.shapes = [...(layout.shapes ?? []), ...quick.flatMap(asShapes)];
-      data = data.filter((trace) => !quick.includes(trace));
+      data = data.map((trace) => (quick.includes(trace) ? { visible: false } : trace));
     }
     assign(layout, { width: this.width, height: this.height, "font.family": this.font });
-    layout.uirevision ??= "kept";
+    const room = this.div.closest("[data-testid=stMain]")?.clientWidth;
+    if (room < ROOMY_PAGE) scaleFonts(layout, Math.max(room / ROOMY_PAGE, 0.72));
+    const { reel, figure } = this.host.data;
+    layout.uirevision = reel ? `${this.story} ${layout.uirevision}` : (layout.uirevision ?? figure);
     // A lasso's outline goes once its samples are known: the points under it move on.
     assign(layout, { selections: [], selectionrevision: this.outlines });
-    if (this.host.data.link) for (const trace of data) highlight(trace, selection);
+    if (selection?.size) highlight(data, layout, selection, this.ink, this.paper);
     this.drawing = true;
     try {
       await this.Plotly.react(this.div, data, layout, CONFIG);
@@ -125,7 +150,7 @@ class Chart {
     }
     if (!this.div.dataset.draws) this.listen();
     this.div.dataset.draws = Number(this.div.dataset.draws ?? 0) + 1;
-    this.refresh();
+    requestAnimationFrame(() => this.refresh());
   }
 
   listen() {
@@ -161,11 +186,24 @@ class Chart {
   }
 }
 
-function highlight(trace, selection) {
-  if (!selection?.size || !trace.customdata?.length) return;
-  trace.selectedpoints = [...trace.customdata.keys()].filter((i) => selection.has(trace.customdata[i]));
-  trace.selected ??= { marker: { opacity: 1, ...(selection.size === 1 && { size: 15 }) } };
-  trace.unselected ??= { marker: { opacity: 0.2 } };
+// Fades all other samples and rings the chosen ones. The rings leave hovering as it was.
+function highlight(data, layout, selection, ink, paper) {
+  const drawn = new Set();
+  for (const trace of data.filter(({ customdata, x }) => customdata?.length && x?.length)) {
+    const chosen = [...trace.customdata.keys()].filter((i) => selection.has(trace.customdata[i]));
+    const [selected, unselected] = [1, 0.15].map((opacity) => ({ marker: { opacity } }));
+    Object.assign(trace, { selectedpoints: chosen, selected, unselected });
+    const [x, y] = [trace.x, trace.y].map((values) => chosen.map((i) => values[i]));
+    const marker = { symbol: "circle-open", color: ink, size: selection.size > 1 ? 8 : 15, line: { width: 1.3 } };
+    const { xaxis, yaxis } = trace;
+    data.push({ type: "scatter", mode: "markers", hoverinfo: "skip", showlegend: false, x, y, xaxis, yaxis, marker });
+    for (const i of chosen) if (!isNaN(trace.x[i])) drawn.add(trace.customdata[i]);
+  }
+  layout.showlegend ??= false;
+  if (drawn.size === selection.size) return;
+  const text = `${drawn.size} of the ${selection.size} selected are drawn here`;
+  const place = { xref: "paper", yref: "paper", x: 1, y: 0, xanchor: "right", yanchor: "bottom" };
+  layout.annotations = [...(layout.annotations ?? []), { text, showarrow: false, bgcolor: paper, ...place }];
 }
 
 export default async function (host) {

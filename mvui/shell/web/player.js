@@ -1,6 +1,6 @@
 // The control bar of a reel: collects shots as they arrive and paces them.
 
-import { reels, refreshCharts, selections } from "./shared.js";
+import { reels, refreshCharts } from "./shared.js";
 import { unpack } from "./wire.js";
 
 const ICONS = {
@@ -16,6 +16,7 @@ const BAR = `
   <button class="mv-play"></button><button></button><button></button><button></button>
   <input type="range" aria-label="Frame" min="0" step="1">
   <select aria-label="Speed">${SPEEDS.map((s) => `<option value="${s}">${s}×</option>`).join("")}</select>
+  <nav class="mv-chapters" aria-label="Stages"></nav>
   <span class="mv-caption"></span>`;
 
 function label(button, name) {
@@ -28,7 +29,8 @@ class Player {
   constructor(parent) {
     this.bar = Object.assign(document.createElement("div"), { className: "mv-player", innerHTML: BAR });
     parent.append(this.bar);
-    [this.play, this.back, this.step, this.stop, this.slider, this.speed, this.caption] = this.bar.children;
+    [this.play, this.back, this.step, this.stop, this.slider, this.speed, this.chapters, this.caption] =
+      this.bar.children;
     label(this.back, "Back");
     label(this.step, "Step");
     label(this.stop, "Stop");
@@ -40,6 +42,10 @@ class Player {
       this.seek(this.position);
     };
     this.slider.oninput = () => this.seek(Number(this.slider.value));
+    this.chapters.onclick = ({ target }) => {
+      const last = this.reel.shots.findLastIndex((shot) => shot.chapter === target.name);
+      if (last >= 0) this.seek(last);
+    };
     this.speed.onchange = () => (this.reel.speed = Number(this.speed.value));
   }
 
@@ -60,7 +66,6 @@ class Player {
       const speed = reel?.speed ?? 1;
       reel = { story, speed, index: 0, progress: 1, playing: !paused };
       reels.set(key, reel);
-      selections.clear();
     }
     if (reel.id !== id) Object.assign(reel, { id, shots: [] });
     this.reel = reel;
@@ -78,7 +83,7 @@ class Player {
   }
 
   tell(command) {
-    if (this.host.data.live) this.host.setTriggerValue("command", command);
+    if (this.host.data.working) this.host.setTriggerValue("command", command);
   }
 
   toggle() {
@@ -119,16 +124,18 @@ class Player {
     this.tickedAt = now;
     const shot = reel.shots[reel.index];
     if (shot) reel.progress += beats / shot.beats;
-    if (reel.progress < 1 && shot) refreshCharts();
+    if (shot && reel.progress < 1 + (reel.index < this.last ? shot.rest / shot.beats : 0)) refreshCharts();
     else if (reel.index < this.last) {
       // A slow machine slows the film down. Frames are skipped only above normal speed.
-      const due = Math.min(Math.floor(reel.progress), Math.ceil(reel.speed));
+      reel.progress = Math.max(reel.progress - shot.rest / shot.beats, 1);
+      let due = Math.min(Math.floor(reel.progress), Math.ceil(reel.speed));
+      if (reel.shots.slice(reel.index + 1, reel.index + due).some((next) => next.rest)) due = 1;
       reel.index = Math.min(reel.index + due, this.last);
       reel.progress = Math.min(((reel.progress - due) * shot.beats) / reel.shots[reel.index].beats, 0.5);
       this.show();
     } else if (this.complete) this.seek(this.last);
     else {
-      reel.progress = 1;
+      reel.progress = Math.min(reel.progress, 1 + (shot ? shot.rest / shot.beats : 0));
       refreshCharts();
     }
     requestAnimationFrame((later) => this.tick(later));
@@ -136,11 +143,11 @@ class Player {
 
   show() {
     const { reel, position, last } = this;
-    const { live, note } = this.host.data;
+    const { live, working, note } = this.host.data;
     label(this.play, reel.playing ? "Pause" : "Play");
     this.back.disabled = position <= 0;
     this.step.disabled = position >= last && !live;
-    this.stop.disabled = !live;
+    this.stop.disabled = !working;
     this.slider.max = Math.max(last, 0);
     this.slider.value = position;
     this.speed.value = reel.speed;
@@ -148,8 +155,25 @@ class Player {
     const parts = position >= last ? [note, shot] : [shot];
     this.caption.title = this.caption.textContent = parts.filter(Boolean).join(" · ") || (live ? "Starting…" : "");
     this.caption.classList.toggle("mv-working", live && reel.playing);
-    Object.assign(this.bar.dataset, { frame: position, frames: last + 1, complete: this.complete });
+    this.showChapters();
+    const { complete } = this;
+    Object.assign(this.bar.dataset, { frame: position, frames: last + 1, complete, ended: complete && position === last });
     refreshCharts();
+  }
+
+  showChapters() {
+    const { shots } = this.reel;
+    const names = this.host.data.chapters;
+    if (this.chapters.children.length !== names.length) {
+      const buttons = names.map((name) => Object.assign(document.createElement("button"), { name, textContent: name }));
+      this.chapters.replaceChildren(...buttons);
+    }
+    const reached = names.indexOf(shots.at(-1)?.chapter);
+    [...this.chapters.children].forEach((button, i) => {
+      button.disabled = !shots.some((shot) => shot.chapter === button.name);
+      button.hidden = button.disabled && i < reached; // this film has no such chapter
+      button.ariaCurrent = button.name === shots[this.position]?.chapter ? "step" : null;
+    });
   }
 }
 

@@ -38,6 +38,7 @@ export function assign(target, attributes) {
 // Moves a patch's points back toward where they were in an earlier one.
 export function glide(patch, earlier, progress) {
   for (const [index, trace] of Object.entries(patch.data)) {
+    if (patch.glide !== true && !patch.glide.includes(Number(index))) continue;
     for (const axis of ["x", "y"]) {
       const from = earlier?.data?.[index]?.[axis];
       if (!from || from.length !== trace[axis]?.length) continue;
@@ -74,4 +75,13 @@ export function joinExtensions(patches) {
     }
   }
   return traces;
+}
+
+// Scales every font of a layout, in place.
+export function scaleFonts(part, factor) {
+  for (const [name, value] of Object.entries(part)) {
+    if (value === null || typeof value !== "object" || ArrayBuffer.isView(value)) continue;
+    if (name.endsWith("font") && value.size) value.size *= factor;
+    else scaleFonts(value, factor);
+  }
 }

@@ -8,7 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import streamlit as st
 
-from mvcore.layout.projection import SteadyLayout, drawn_rows
+from mvcore.layout.pictures import map_rows
+from mvcore.layout.projection import SteadyLayout
 from mvcore.runs import Run, tables
 from mvcore.runs.differences import Moves, differing_settings, moved_table, moves, settings_in_use
 from mvcore.spec import SETTINGS
@@ -16,6 +17,7 @@ from mvui.figures.markup import SCORE_NAMES, data_name, score_text, setting_text
 from mvui.figures.results import moves_figure
 from mvui.shell import jobs, state, text
 from mvui.shell.charts import chart
+from mvui.train import selection
 from mvui.train.panels import add_style
 
 _ALWAYS_NAMED = ("missing_rate", "k", "alpha", "beta")
@@ -110,14 +112,13 @@ def _compare(first: Run, second: Run) -> None:
 
 
 def _maps(first: Run, second: Run, found: Moves) -> None:
-    drawn = drawn_rows(len(found.changed))
-    job = jobs.get("comparison")
-    if job is None or job.about != (first, second):
-        embeddings = [
-            run.model.embedding_[rows[drawn]]
-            for run, rows in zip((first, second), found.rows, strict=True)
-        ]
-        job = jobs.start("comparison", _layouts(embeddings), about=(first, second))
+    drawn = map_rows(second.frames, len(second.samples.observed))
+    drawn = np.flatnonzero(np.isin(found.rows[1], drawn))
+    embeddings = [
+        run.model.embedding_[rows[drawn]]
+        for run, rows in zip((first, second), found.rows, strict=True)
+    ]
+    job = jobs.ensure("comparison", (first, second), lambda: _layouts(embeddings))
     if job is None:
         return
 
@@ -125,10 +126,10 @@ def _maps(first: Run, second: Run, found: Moves) -> None:
         panels = zip(st.columns(2), "AB", list(job.items), found.clusters, strict=False)
         for column, letter, positions, clusters in panels:
             with column:
-                rows, changed = found.rows[0][drawn], found.changed[drawn]
+                rows, changed = found.rows[1][drawn], found.changed[drawn]
                 figure = moves_figure(positions, rows, clusters[drawn], changed, f"Run {letter}")
-                chart(figure, key=f"run_{letter}", height=340, link="comparison")
-        jobs.status(job, "Laying the samples out", len(job.items) / 2)
+                chart(figure, key=f"run_{letter}", height=340, link=selection.link(second.samples))
+        jobs.progress(job, "Laying the samples out", len(job.items) / 2)
 
     jobs.watch(job, draw)
     st.caption(

@@ -1,0 +1,88 @@
+"""A training as a film: the stages that it goes through, and a picture for each moment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mvcore.cpspan.frames import Frame
+from mvcore.data import MultiViewData
+from mvcore.layout.pictures import Picture, lay_out
+from mvcore.layout.projection import SteadyLayout
+from mvcore.layout.shift import FullViews, Shift
+from mvcore.spec import ModelSettings
+
+UNTRAINED = ("full", "lose", "shift", "group")
+UNMATCHED = ("embed", "approach")
+STAGES = (*UNTRAINED, *UNMATCHED, "match", "align", "impute", "cluster")
+"""In "approach", a recipe without starting groups aligns samples before it matches prototypes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    stage: str
+    picture: Picture
+    step: int = -1
+    """The index of its frame; -1 before training."""
+    shift: Shift | None = None
+
+
+def unmatched_epochs(settings: ModelSettings) -> int:
+    """How many epochs of alignment go by before the prototypes are matched."""
+    return 0 if settings.anchors == "groups" else settings.warmup_epochs
+
+
+def stages_of(frame: Frame, settings: ModelSettings) -> tuple[str, ...]:
+    """The stages that show this frame."""
+    if frame.stage != "align":
+        return ("embed",) if frame.stage == "pretrain" else ("impute", "cluster")
+    matched = frame.epoch > settings.pretrain_epochs + unmatched_epochs(settings)
+    return ("align",) if matched or not settings.alpha else ("approach",)
+
+
+class Storyboard:
+    """Turns frames into scenes, in one projection. ``full`` is the data before any was hidden."""
+
+    def __init__(
+        self,
+        method: str,
+        settings: ModelSettings,
+        seed: int,
+        observed: np.ndarray,
+        full: MultiViewData | None,
+    ) -> None:
+        self.scenes: list[Scene] = []
+        self.n_frames = 0
+        self._layout = SteadyLayout(method, seed)
+        self._settings = settings
+        self._seed = seed
+        self._observed = observed
+        self._full = full
+
+    def add(self, frame: Frame, full_prototypes: np.ndarray | None) -> None:
+        """Append the scenes that end with this frame."""
+        if not self.scenes:
+            self.scenes += self.before_training(frame)
+        picture = lay_out(self._layout, frame, self._observed, full_prototypes)
+        earlier = self.scenes[-1] if self.n_frames else None
+        stages = stages_of(frame, self._settings)
+        scenes = [Scene(stage, picture, self.n_frames) for stage in stages]
+        if earlier and earlier.stage in UNMATCHED and stages[0] not in UNMATCHED:
+            scenes.insert(0, Scene("match", earlier.picture, earlier.step))
+        self.scenes += scenes
+        self.n_frames += 1
+
+    def before_training(self, frame: Frame) -> list[Scene]:
+        """Scenes of each view's own features. They need the data's values."""
+        if self._full is None:
+            return []
+        hidden = (self._full.observed != self._observed).any()
+        stages = ["full", "lose", "shift"] * int(hidden) + ["group"] * (frame.groups is not None)
+        if not stages:
+            return []
+        method = "pca" if self._layout.method == "none" else self._layout.method
+        views = FullViews(self._full, frame.prototypes.shape[1], frame.rows, method, self._seed)
+        shift = views.shift(self._observed)
+        return [
+            Scene(stage, shift.before if stage in ("full", "lose") else shift.after, shift=shift)
+            for stage in stages
+        ]

@@ -138,7 +138,7 @@ class _Columns:
             at(last),
             np.where(small > 0, small, 1),
             (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) <= 1,
-            ties.astype(np.float32),
+            np.square(ties, dtype=np.float32),
         )
 
     @property

@@ -12,9 +12,9 @@ from mvcore.partition.mixture import FLOOR_WEIGHT, stack_views
 MUTED = 0.02
 _COMPONENTS = 24
 # Between independent views, a z-score passes the first once in 100 and the second almost never.
-_BY_CHANCE, _BEYOND_DOUBT = 4, 10
+BY_CHANCE, _BEYOND_DOUBT = 4, 10
 # Fewer shared samples than this cannot show that a view is unrelated.
-_FEWEST_SHARED = 40
+FEWEST_SHARED = 40
 # What a cut in two gains: about the first on noise, and the second or more on clear clusters.
 _SLICED_NOISE, _CLEAR_SPLIT = 0.36, 0.5
 # Gains within this ratio differ by chance.
@@ -29,10 +29,10 @@ def view_agreement(
     Views that depend on each other form a camp. If there are several camps, the one whose views
     split most clearly counts, and so does any that is as clear. If none does, all count.
     """
-    z = _dependence(views, observed)
+    z = view_dependence(views, observed)
     shared = observed.T.astype(int) @ observed
     np.fill_diagonal(shared, 0)
-    unknown = shared.max(axis=1) < _FEWEST_SHARED
+    unknown = shared.max(axis=1) < FEWEST_SHARED
     z[unknown], z[:, unknown] = 0, 0
     n_camps, camp = connected_components(z > _BEYOND_DOUBT, directed=False)
     if n_camps == 1 or unknown.all():
@@ -44,11 +44,11 @@ def view_agreement(
     ]
     votes = np.bincount(camp, np.minimum(clarity, _CLEAR_SPLIT) * ~unknown)
     counts = votes[camp] >= _AS_CLEAR * votes.max() * (votes.max() > _SLICED_NOISE)
-    by_link = (z[:, counts].max(axis=1) - _BY_CHANCE) / (_BEYOND_DOUBT - _BY_CHANCE)
+    by_link = (z[:, counts].max(axis=1) - BY_CHANCE) / (_BEYOND_DOUBT - BY_CHANCE)
     return np.where(counts | unknown, 1, by_link.clip(MUTED, 1)).astype(np.float32)
 
 
-def _dependence(views: list[np.ndarray], observed: np.ndarray) -> np.ndarray:
+def view_dependence(views: list[np.ndarray], observed: np.ndarray) -> np.ndarray:
     """For each pair of views, how surely samples alike in one are alike in the other.
 
     This is a z-score of the linear Hilbert-Schmidt criterion (Gretton et al., 2005).

@@ -44,16 +44,17 @@ def data_sidebar() -> MultiViewData:
     return data
 
 
-def setting(name: str) -> None:
-    """Draw the widget of one field of the shared RunSpec."""
+def setting(name: str, recipe: str | None = None) -> None:
+    """Draw the widget of one field of the shared RunSpec. ``recipe`` gives it other defaults."""
     about, value = SETTINGS[name], getattr(state.spec(), name)
+    usual = _usual(name, recipe) if about.for_model else None
     if name == "sample":
         _data_set()
     elif name == "missing_rate":
         least, most = float(about.least), float(about.most)
         st.slider(min_value=least, max_value=most, value=value, step=0.05, **_tied(name, value))
     elif name in ("alpha", "beta"):
-        _weight(name)
+        _weight(name, value, usual)
     elif name == "recipe":
         st.segmented_control(
             options=about.choices,
@@ -64,7 +65,7 @@ def setting(name: str) -> None:
             **_tied(name, value),
         )
     elif about.choices:
-        value = values_in_use(state.spec())[name] if value is None else value
+        value = usual if value is None else value
         st.selectbox(
             options=about.choices,
             index=about.choices.index(value),
@@ -73,23 +74,22 @@ def setting(name: str) -> None:
         )
     else:
         optional = about.default is None
-        in_use = values_in_use(state.spec())[name] if about.for_model else None
         st.number_input(
             min_value=about.kind(about.least),
             max_value=about.kind(about.most),
             # Only an empty default lets a field be cleared, so there the value is sent again.
             value=None if optional else value,
-            placeholder=spell(in_use) if optional else None,
+            placeholder=spell(usual) if optional else None,
             **_tied(name, value, resend=optional and value is not None),
         )
 
 
-def more_settings() -> None:
+def more_settings(recipe: str | None = None) -> None:
     """The settings that few visitors need. Drawn only when open: each widget delays the page."""
     with st.expander("More settings", key="more_settings", on_change="rerun") as more:
         if more.open:
             for name in (name for name, about in SETTINGS.items() if about.advanced):
-                setting(name)
+                setting(name, recipe)
 
 
 def _data_set() -> None:
@@ -103,12 +103,23 @@ def _data_set() -> None:
     st.selectbox(options=list(titles), index=index, format_func=titles.__getitem__, **tied)
 
 
-def _weight(name: str) -> None:
+def _usual(name: str, recipe: str | None) -> Any:
     spec = state.spec()
-    usual = values_in_use(spec.replace(**{name: None}))[name]
-    value = float(values_in_use(spec)[name])
-    options = sorted({float(weight) for weight in (*_WEIGHTS, usual, value)})
-    st.select_slider(options=options, value=value, format_func="{:g}".format, **_tied(name, value))
+    return values_in_use(spec.replace(recipe=recipe or spec.recipe, **{name: None}))[name]
+
+
+def _weight(name: str, value: float | None, usual: float) -> None:
+    def adopt(name: str, weight: float) -> None:
+        # Back at the recipe's own weight, the setting follows the recipe again.
+        state.update(**{name: None if weight == usual else weight})
+
+    value = float(usual if value is None else value)
+    st.select_slider(
+        options=sorted({float(weight) for weight in (*_WEIGHTS, usual, value)}),
+        value=value,
+        format_func="{:g}".format,
+        **tied(SETTINGS[name], f"setting_{name}", value, adopt),
+    )
 
 
 def tied(
@@ -134,9 +145,5 @@ def _tied(name: str, value: Any, resend: bool = False) -> dict[str, Any]:
 def _adopt(name: str, value: Any) -> None:
     if name == "sample":
         state.choose_data(None if value == _UPLOAD else value)
-    elif name in ("alpha", "beta"):
-        # Back at the recipe's own weight, the setting follows the recipe again.
-        usual = values_in_use(state.spec().replace(**{name: None}))[name]
-        state.update(**{name: None if value == usual else value})
     else:
         state.update(**{name: round(value, 6) if isinstance(value, float) else value})

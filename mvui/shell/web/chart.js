@@ -79,8 +79,11 @@ class Chart {
     if (!this.div.isConnected) return this.dispose();
     const wanted = this.wanted();
     if (!wanted || this.drawing || pointerHeld === this) return;
+    const patches = this.patches();
+    const reel = reels.get(this.host.data.reel?.key);
+    if (reel && reel.id === this.host.data.reel.id) this.story = reel.story;
     this.shown = wanted;
-    this.draw(this.patches(), this.progress(), selections.get(this.host.data.link));
+    this.draw(patches, this.progress(), selections.get(this.host.data.link));
   }
 
   // All that the picture depends on, or null if it is out of sight or shows just that.
@@ -105,7 +108,6 @@ class Chart {
     if (reel?.id !== wanted.id) return this.story || !this.patch ? null : own;
     // In a new look, the old picture stays until the same frame has been drawn anew.
     if (reel.index >= reel.shots.length && this.story === reel.story && this.shown[1]) return null;
-    this.story = reel.story;
     const patches = reel.shots.slice(0, reel.index + 1).map((shot) => shot.patches[key]).filter(Boolean);
     return patches.length ? patches : own;
   }

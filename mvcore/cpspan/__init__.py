@@ -1,1 +1,1 @@
-"""CPSPAN: cross-view partial sample and prototype alignment (Jin et al., CVPR 2023)."""
+"""CPSPAN (Jin et al., CVPR 2023). Begin with algorithm.py, and losses.py beside it."""

@@ -6,6 +6,7 @@ cluster      section 3.4: impute, concatenate, k-means
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -15,15 +16,20 @@ from mvcore.cancel import check_cancelled
 from mvcore.cpspan import losses
 from mvcore.cpspan.embedder import LatentMap, decorrelation, undo_mirroring
 from mvcore.cpspan.frames import Stage
+from mvcore.cpspan.model import Model
 from mvcore.cpspan.networks import Packing
 from mvcore.cpspan.optimiser import Adam
 from mvcore.cpspan.prototypes import Prototypes, live_centres
 from mvcore.cpspan.pruning import PRUNING_EPOCHS, prune
+from mvcore.cpspan.schema import Schema
 from mvcore.cpspan.state import Training
 from mvcore.errors import InputError
+from mvcore.numerics.kmeans import kmeans, kmeans_from
+from mvcore.numerics.scores import match_clusters
 
 # Fewer samples give no usable means and covariances; more give too few steps.
 _BATCH_SIZES = (16, 512)
+_RESTARTS = 10
 
 
 def train(training: Training, stage: Stage) -> Iterator[None]:
@@ -96,6 +102,33 @@ def objective(
             groups = training.groups[batch]
             terms["pull"] = losses.pull_loss(embeddings, present, prototypes.anchors, groups)
     return terms
+
+
+def cluster(
+    training: Training, schema: Schema, pool: np.ndarray
+) -> tuple[Model, np.ndarray, np.ndarray]:
+    """Section 3.4. Returns the model, the imputed embeddings, and their donors in ``pool``."""
+    settings, observed = training.settings, training.present.T.cpu().numpy()
+    embeddings = training.snapshot().embeddings.cpu().numpy()
+    model = Model(
+        schema, training.embedder(), embeddings[:, pool], observed[pool],
+        training.view_weights, settings.n_donors, settings.donor_rank,
+    )  # fmt: skip
+    filled, donors = model.impute(embeddings, observed)
+    return replace(model, centres=_centres(model.join(filled), training)), filled, donors
+
+
+def _centres(points: np.ndarray, training: Training) -> np.ndarray:
+    """The centres that k-means finds, numbered like the prototypes."""
+    k = training.settings.n_clusters
+    if training.groups is not None:
+        labels, centres = kmeans_from(points, training.groups.cpu().numpy(), k)
+        if len(np.unique(labels)) == k:
+            return centres
+    labels, centres = kmeans(points, k, training.rng, n_init=_RESTARTS)
+    everyone = np.arange(k)
+    by_prototype = np.append(training.nearest_prototypes(), everyone)
+    return centres[np.argsort(match_clusters(by_prototype, np.append(labels, everyone))[-k:])]
 
 
 def _learning_rates(training: Training, aligning: bool) -> list[float]:

@@ -97,16 +97,10 @@ class CPSPAN(ModelSettings, ClusterMixin, BaseEstimator):
         return self.fit(X).embedding_
 
     def view_encoder(self, X: Any) -> Callable[[], np.ndarray]:
-        """A function that embeds ``X`` as (V, n, d), with NaN where a view is missing.
-
-        Between the frames of :meth:`iter_fit` it uses the weights of the moment.
-        """
-        if not (running := getattr(self, "_fit", None)):
-            check_is_fitted(self)
-        source = running or self._result.model
-        data = source.schema.conform(as_data(X))
-        inputs = source.embedder.inputs(data)
-        return lambda: np.where(data.observed.T[..., None], source.embedder.embed(*inputs), np.nan)
+        """A function that embeds ``X`` as (V, n, d), with NaN where a view is missing."""
+        data, embedder = self._conform(X), self._result.model.embedder
+        inputs = embedder.inputs(data)
+        return lambda: np.where(data.observed.T[..., None], embedder.embed(*inputs), np.nan)
 
     def moment(self) -> Moment:
         """Between the frames of :meth:`iter_fit`: the encoders and prototypes as they are."""

@@ -1,4 +1,4 @@
-"""One fit from start to end: choose the rows, train, impute, cluster, and make the frames."""
+"""What surrounds the algorithm: choosing the rows, sharing stages, and assigning every sample."""
 
 from collections.abc import Iterator, MutableMapping
 from dataclasses import replace
@@ -9,26 +9,22 @@ from typing import Any
 import numpy as np
 import torch
 
-from mvcore.cpspan import algorithm
+from mvcore.cpspan import algorithm, recording
 from mvcore.cpspan.confidence import Calibration
-from mvcore.cpspan.embedder import Embedder, Moment
-from mvcore.cpspan.frames import Frame, Losses, Stage
+from mvcore.cpspan.embedder import Moment
+from mvcore.cpspan.frames import Frame, Stage
 from mvcore.cpspan.imputation import MOST_DONORS
-from mvcore.cpspan.model import Model, Placed, Result
-from mvcore.cpspan.prototypes import prototype_gap, sample_angle
+from mvcore.cpspan.model import Placed, Result
+from mvcore.cpspan.prototypes import prototype_gap
 from mvcore.cpspan.schema import Schema
 from mvcore.cpspan.state import Training
 from mvcore.data import MultiViewData
 from mvcore.data.shuffling import distinct_rows, landmark_rows
 from mvcore.errors import InputError
 from mvcore.numerics.arrays import make_rng
-from mvcore.numerics.kmeans import kmeans, kmeans_from
-from mvcore.numerics.scores import match_clusters
 from mvcore.spec import ModelSettings, used_after
 
-_ROWS_IN_A_FRAME = 2_000
 _FRAMES_IN_A_STAGE = 25
-_ROWS_FOR_LOSSES = 256
 
 
 class Fit:
@@ -57,22 +53,14 @@ class Fit:
             self._remember("start", training)
         self.training = training
 
-    @property
-    def embedder(self) -> Embedder:
-        return self.training.embedder()
-
-    @property
-    def prototypes(self) -> np.ndarray:
-        return self.training.snapshot().prototypes.matched.cpu().numpy()
-
     def moment(self) -> Moment:
-        return Moment(self.embedder, self.prototypes, self.rows[:_ROWS_IN_A_FRAME])
+        return recording.moment(self.training, self.rows)
 
     def train(self, record: bool) -> Iterator[Frame]:
         """Run both stages. Recording skips neither, since a replay needs their frames."""
         stages: list[Stage] = ["pretrain", "align"]
         if record:
-            yield self._frame("pretrain")
+            yield recording.frame(self.training, "pretrain", self.rows)
         elif (aligned := self._recall("align")) is not None:
             self.training, stages = aligned, []
         elif (pretrained := self._recall("pretrain")) is not None:
@@ -85,26 +73,14 @@ class Fit:
                 self.training.unaligned = self.moment()
             for done, _ in enumerate(algorithm.train(self.training, stage), start=1):
                 if record and (done % stride == 0 or done == n_epochs):
-                    yield self._frame(stage)
+                    yield recording.frame(self.training, stage, self.rows)
             self._remember(stage, self.training)
 
     def finish(self) -> Result:
-        """Impute, concatenate and run k-means (section 3.4); then assign every sample."""
-        training, snapshot = self.training, self.training.snapshot()
-        embeddings = snapshot.embeddings.cpu().numpy()
-        observed = self.data.observed[self.rows]
-        pool = landmark_rows(np.arange(len(self.rows)), observed, MOST_DONORS)
-        model = Model(
-            self.schema,
-            self.embedder,
-            embeddings[:, pool],
-            observed[pool],
-            training.view_weights,
-            self.settings.n_donors,
-            self.settings.donor_rank,
-        )
-        filled, donors = model.impute(embeddings, observed)
-        model = replace(model, centres=self._centres(model.join(filled)))
+        """Cluster the training samples, then assign the others and the duplicates."""
+        training = self.training
+        pool = landmark_rows(np.arange(len(self.rows)), self.data.observed[self.rows], MOST_DONORS)
+        model, filled, donors = algorithm.cluster(training, self.schema, pool)
         labels = model.distances(filled).argmin(axis=1)
         x, k = training.x, self.settings.n_clusters
         calibration = Calibration.fit(x, training.present, labels, k, model.view_weights)
@@ -122,80 +98,28 @@ class Fit:
         filled, donors, labels, confidence = (
             np.concatenate(pieces)[place] for pieces in zip(*parts, strict=True)
         )
+        prototypes, groups = training.snapshot().prototypes.matched.cpu().numpy(), None
+        if training.groups is not None:
+            groups = np.append(training.groups.cpu().numpy(), np.full(len(others), -1))[place]
         return Result(
             model,
             labels,
             confidence,
             filled.swapaxes(0, 1),
             np.where(donors >= 0, self.rows[pool].astype(np.int32)[donors], -1),
-            self.prototypes,
-            prototype_gap(self.prototypes),
-            self._losses(),
-            self._groups(place),
+            prototypes,
+            prototype_gap(prototypes),
+            recording.losses(training),
+            groups,
         )
 
     def last_frame(self, result: Result) -> Frame:
-        frame = self._frame("done")
+        frame = recording.frame(self.training, "done", self.rows)
         return replace(
             frame,
             embeddings=result.view_embeddings[:, frame.rows],
             labels=result.labels[frame.rows],
         )
-
-    def _centres(self, points: np.ndarray) -> np.ndarray:
-        """The centres that k-means finds, numbered like the prototypes."""
-        k, groups = self.settings.n_clusters, self.training.groups
-        if groups is not None:
-            labels, centres = kmeans_from(points, groups.cpu().numpy(), k)
-            if len(np.unique(labels)) == k:
-                return centres
-        labels, centres = kmeans(points, k, self.training.rng, n_init=10)
-        everyone = np.arange(k)
-        by_prototype = np.append(self._nearest_prototypes(len(points)), everyone)
-        numbers = match_clusters(by_prototype, np.append(labels, everyone))[-k:]
-        return centres[np.argsort(numbers)]
-
-    def _nearest_prototypes(self, n_rows: int) -> np.ndarray:
-        """Each sample's nearest set of matched prototypes, over the views that it has."""
-        snapshot = self.training.snapshot()
-        weights = torch.as_tensor(self.training.view_weights).to(snapshot.embeddings)
-        weights = self.training.present[:, :n_rows] * weights[:, None]
-        distances = torch.cdist(snapshot.embeddings[:, :n_rows], snapshot.prototypes.matched)
-        return (distances.square() * weights[..., None]).sum(dim=0).min(dim=1).indices.cpu().numpy()
-
-    def _frame(self, stage: Stage) -> Frame:
-        snapshot = self.training.snapshot()
-        shown = slice(_ROWS_IN_A_FRAME)
-        present = self.training.present[:, shown]
-        prototypes = self.prototypes
-        return Frame(
-            stage,
-            self.training.epoch,
-            self.settings.pretrain_epochs + self.settings.align_epochs,
-            self._losses(),
-            self.rows[shown].copy(),
-            snapshot.embeddings[:, shown].where(present[..., None], torch.nan).cpu().numpy(),
-            prototypes,
-            snapshot.prototypes.matched_members[:, shown].where(present, -1).cpu().numpy(),
-            snapshot.prototypes.order.cpu().numpy().copy(),
-            self._nearest_prototypes(_ROWS_IN_A_FRAME),
-            prototype_gap(prototypes),
-            sample_angle(snapshot.embeddings[:, shown], present),
-            self._groups(np.arange(present.shape[1])),
-        )
-
-    def _groups(self, places: np.ndarray) -> np.ndarray | None:
-        """The starting groups at these places of ``rows``; -1 for a place beyond them."""
-        if self.training.groups is None:
-            return None
-        return np.append(self.training.groups.cpu().numpy(), -1)[places.clip(max=len(self.rows))]
-
-    @torch.no_grad()
-    def _losses(self) -> Losses:
-        training = self.training
-        batch = torch.arange(len(self.rows), device=training.x.device)[:_ROWS_FOR_LOSSES]
-        terms = algorithm.objective(training, batch, True, training.snapshot().prototypes)
-        return Losses(**{name: float(value) for name, value in terms.items()})
 
     def _key(self, stage: str) -> str:
         later = used_after(stage)

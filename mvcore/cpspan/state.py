@@ -126,6 +126,13 @@ class Training:
             self._snapshot = Snapshot(embeddings, latent_map, prototypes)
         return self._snapshot
 
+    def nearest_prototypes(self) -> np.ndarray:
+        """Each sample's nearest set of matched prototypes, over the views that it has."""
+        snapshot = self.snapshot()
+        weights = self.present * torch.as_tensor(self.view_weights).to(self.x)[:, None]
+        distances = torch.cdist(snapshot.embeddings, snapshot.prototypes.matched)
+        return (distances.square() * weights[..., None]).sum(dim=0).min(dim=1).indices.cpu().numpy()
+
     def embedder(self) -> Embedder:
         """The encoders of this moment, which further training leaves as they are."""
         encoder = deepcopy(self.encoder)

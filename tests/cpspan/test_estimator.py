@@ -13,6 +13,7 @@ from sklearn.exceptions import NotFittedError
 from mvcore import CPSPAN, InputError, MultiViewData, hide_views
 from mvcore.cpspan import algorithm
 from mvcore.data.catalogue import make_mixture
+from mvcore.numerics.arrays import dense
 from mvcore.numerics.scores import label_scores
 
 FULL = make_mixture(150, 3, (6, 9, 4), separation=7, random_state=0)
@@ -73,7 +74,8 @@ def test_iter_fit_equals_fit_and_leaks_nothing(fitted):
     stepped, frames = model(), []
     for frame in stepped.iter_fit(DATA):
         assert torch.is_grad_enabled()
-        now = stepped.view_encoder(DATA)()[:, frame.rows]
+        embedder = stepped.moment().embedder
+        now = embedder.embed(*embedder.inputs(DATA, frame.rows))
         seen = DATA.observed[frame.rows].T
         assert frame.embeddings[seen] == pytest.approx(now[seen], abs=1e-4)
         assert np.isnan(frame.embeddings[~seen]).all() == (frame.stage != "done")
@@ -198,6 +200,7 @@ def test_every_sample_may_be_incomplete():
         ({"align_learning_rate": 1e30}, "finite number.* in epoch 3"),
         ({"normalize": "no"}, "True or False"),
         ({"learning_rate": 1e20}, "finite number"),
+        ({"view_weights": {"rna": 2}}, "names the view 'rna'"),
         ({"matching": "best"}, "'hungarian'"),
         ({"device": "cuda:99"}, "not available"),
     ],
@@ -214,6 +217,61 @@ def test_cuda_agrees_with_the_cpu(fitted):
     assert label_scores(fitted.labels_, model(device="cuda").fit_predict(DATA))["acc"] > 0.98
 
 
-def test_torch_and_umap_load_only_when_needed():
-    code = "import sys, mvcore; mvcore.CPSPAN.paper(3); print({'torch', 'umap'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+def test_an_import_loads_no_torch_and_leaves_the_environment_alone():
+    code = """if True:
+        import os, sys
+        os.environ.pop("GOMP_SPINCOUNT", None)
+        before = dict(os.environ)
+        import mvcore
+        assert os.environ == before
+        mvcore.CPSPAN.paper(3)
+        assert not {"torch", "umap"} & set(sys.modules) and "GOMP_SPINCOUNT" not in os.environ
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+def test_a_fit_works_where_gradients_are_off_and_leaves_them_off(fitted, mode):
+    with mode():
+        stepped = model()
+        assert not any(torch.is_grad_enabled() for _ in stepped.iter_fit(DATA))
+        assert np.array_equal(stepped.predict(DATA), fitted.labels_)
+    assert np.array_equal(stepped.embedding_, fitted.embedding_)
+
+
+def test_the_default_dtype_changes_nothing(fitted):
+    torch.set_default_dtype(torch.float64)
+    try:
+        doubled = model().fit(DATA)
+        chances, plain = doubled.predict_proba(DATA), CPSPAN.plain(3, random_state=0).fit(DATA)
+    finally:
+        torch.set_default_dtype(torch.float32)
+    assert doubled.embedding_ == pytest.approx(fitted.embedding_, abs=1e-3)
+    assert chances.max(axis=1) == pytest.approx(fitted.confidence_, abs=1e-3)
+    assert accuracy(plain.labels_) > 0.9
+
+
+def test_a_views_weight_decides_between_two_clusterings():
+    first, second = (make_mixture(120, 2, (6, 6), separation=9, random_state=s) for s in (1, 2))
+    data = MultiViewData([first.views[0], second.views[0]], view_names=["a", "b"])
+    for weights, followed in (({"a": 5}, first), ({"a": 0}, second)):
+        for make in (CPSPAN, CPSPAN.plain):
+            labels = make(2, view_weights=weights, random_state=0).fit_predict(data)
+            assert accuracy(labels, followed) > 0.95
+
+
+def test_one_view_gets_its_own_scaling(fitted):
+    notes = model(view_scaling={"view_1": "minmax"}).fit(DATA).preprocessing_
+    assert [notes[name] == fitted.preprocessing_[name] for name in notes] == [True, False, True]
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_missing_views_come_back_as_their_donors_raw_means(layout):
+    raw = [100 * x + 7 for x in FULL.views]
+    data = MultiViewData([layout(x) for x in raw], observed=DATA.observed)
+    fitted = model().fit(data)
+    filled, few = fitted.impute(data), fitted.impute(data[:4], donors=data)
+    for v, seen in enumerate(DATA.observed.T):
+        expected = np.where(seen[:, None], raw[v], raw[v][fitted.donors_[:, v]].mean(axis=1))
+        assert dense(filled.views[v]) == pytest.approx(expected, abs=1e-2)
+        assert dense(few.views[v]) == pytest.approx(expected[:4], abs=1e-2)

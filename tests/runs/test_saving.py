@@ -165,3 +165,19 @@ def test_nothing_is_unpacked_past_the_limits(run, monkeypatch):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone\.mvrun"):
         load_run(tmp_path / "gone.mvrun")
+
+
+def test_version_1_numbers_are_not_passed_off_as_the_new_kind_even_when_saved_again():
+    old = load_run(Path(__file__).parent / "saved" / "version_1.mvrun")
+    for run in (old, load_run(io.BytesIO(as_bytes(old)))):
+        assert run.scores["trained_silhouette"] == pytest.approx(0.411, abs=1e-3)
+        assert "silhouette" not in run.scores and run.assessment is None
+        assert np.isnan([run.steps[-1].shift, run.frames[-1].losses.pull]).all()
+
+
+def test_the_verdict_and_the_view_settings_are_saved(spec, mixture):
+    run = fit_run(spec.replace(view_weights={"mrna": 2}, view_scaling={"lipid": "none"}), mixture)
+    again = load_run(io.BytesIO(as_bytes(run)))
+    assert (again.spec, again.model.preprocessing_) == (run.spec, run.model.preprocessing_)
+    assert again.assessment.statement == run.assessment.statement
+    assert len(repr(again)) < 600

@@ -1,7 +1,6 @@
 """Each command of the CLI, from its start to its exit. Run as `python -m benchmarks.commands`.
 
-"Cold" has no compiled bytecode for any library, as after an installer that skips compiling; it is
-the worst first start. "Warm" is the faster of the next two runs.
+Each time is the fastest of three runs.
 """
 
 import argparse
@@ -24,10 +23,12 @@ ROOT = Path(__file__).parent.parent
 SMALL, LARGE = "small_0.csv small_1.csv", "large_0.csv large_1.csv"
 
 COMMANDS = {
+    "`python -c 'import torch'`, for scale": "",
     "`--help`": "--help",
     "`cluster --help`": "cluster --help",
     "`cluster`, HandWritten": "cluster --sample handwritten --k 10 -o out.csv",
     "`cluster --k auto`, HandWritten": "cluster --sample handwritten --k auto -o out.csv",
+    "`cluster`, 500 samples": f"cluster {SMALL} --k 8 -o out.csv",
     "`cluster --save`, 500 samples": f"cluster {SMALL} --k 8 -o out.csv --save small.mvrun",
     "`cluster`, 100,000 samples": f"cluster {LARGE} --k 8 -o out.csv",
     "`predict`, 500 samples": f"predict small.mvrun {SMALL} -o out.csv",
@@ -47,7 +48,11 @@ def write_tables(folder: Path) -> None:
 
 
 def seconds(line: str, folder: Path, environment: dict[str, str]) -> float:
-    command = [sys.executable, "-m", "mvcore", *line.split()]
+    command = (
+        [sys.executable, "-m", "mvcore", *line.split()]
+        if line
+        else [sys.executable, "-c", "import torch"]
+    )
     start = time.perf_counter()
     if not line.startswith("app"):
         subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
@@ -65,21 +70,18 @@ def seconds(line: str, folder: Path, environment: dict[str, str]) -> float:
     return elapsed
 
 
-def measure() -> Iterator[tuple[str, str, str]]:
+def measure() -> Iterator[tuple[str, str]]:
     environment = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "1"}
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_tables(folder)
-        for i, (name, line) in enumerate(COMMANDS.items()):
-            empty_cache = {"PYTHONPYCACHEPREFIX": str(folder / f"bytecode_{i}")}
-            cold = seconds(line, folder, environment | empty_cache)
-            warm = min(seconds(line, folder, environment) for _ in range(2))
-            yield name, f"{cold:.2f}", f"{warm:.2f}"
+        for name, line in COMMANDS.items():
+            yield name, f"{min(seconds(line, folder, environment) for _ in range(3)):.2f}"
 
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    print_table(("Command", "Cold (s)", "Warm (s)"), measure())
+    print_table(("Command", "Seconds"), measure())
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def network(sizes: list[int]) -> nn.Sequential:
     return nn.Sequential(*layers[:-1])
 
 
-def plain_loop(data: MultiViewData, seed: int) -> np.ndarray:
+def reference_loop(data: MultiViewData, seed: int) -> np.ndarray:
     """The paper as one would first write it: a module a view, and all rows through every view."""
     torch.manual_seed(seed)
     features = Preprocessor("minmax", None).fit(data, np.random.default_rng(seed)).transform(data)
@@ -96,13 +96,13 @@ def paper(data: MultiViewData, seed: int) -> np.ndarray:
     return CPSPAN.paper(K, random_state=seed).fit_predict(data)
 
 
-def rows(n_seeds: int, n_plain_seeds: int) -> Iterator[list[object]]:
+def rows(n_seeds: int, n_reference_seeds: int) -> Iterator[list[object]]:
     full = load_sample("handwritten")
-    for seed in range(max(n_seeds, n_plain_seeds)):
+    for seed in range(max(n_seeds, n_reference_seeds)):
         data = hide_views(full, 0.5, random_state=seed)
         for name, fit, count in (
             ("CPSPAN.paper", paper, n_seeds),
-            ("Plain loop", plain_loop, n_plain_seeds),
+            ("Reference loop", reference_loop, n_reference_seeds),
         ):
             if seed < count and data.labels is not None:
                 labels, seconds = timed(fit, data, seed)
@@ -113,6 +113,8 @@ def rows(n_seeds: int, n_plain_seeds: int) -> Iterator[list[object]]:
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=2)
-    parser.add_argument("--plain-seeds", type=int, default=1)
+    parser.add_argument("--reference-seeds", type=int, default=1)
     options = parser.parse_args()
-    print_table(["Loop", "Seed", "ACC", "NMI", "Seconds"], rows(options.seeds, options.plain_seeds))
+    print_table(
+        ["Loop", "Seed", "ACC", "NMI", "Seconds"], rows(options.seeds, options.reference_seeds)
+    )

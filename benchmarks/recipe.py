@@ -1,6 +1,6 @@
-"""What each part of the tuned recipe is worth, and what recording frames costs.
+"""The tuned and the plain recipe on HandWritten at rate 0.5, and what each part is worth.
 
-python -m benchmarks.recipe      (HandWritten at rate 0.5, three masks)
+python -m benchmarks.recipe
 """
 
 from collections.abc import Iterator
@@ -8,55 +8,45 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.timing import print_table, timed
-from mvcore import CPSPAN, MultiViewData, hide_views, load_sample
-from mvcore.numerics.scores import label_scores
+from benchmarks.timing import print_table
+from mvcore import load_sample
+from mvcore.runs import fit_run
+from mvcore.spec import RunSpec
 
-CHANGES: list[dict[str, Any]] = [
-    {},
-    {"alpha": 0, "beta": 0},
-    {"beta": 0},
-    {"alpha": 0},
-    {"anchors": "first_view"},
-    {"anchors": "first_view", "alpha": 0, "beta": 0},
-    {"normalize": False},
-    {"normalize": False, "beta": 0},
-    {"scaling": "minmax", "n_components": None},
-    {"n_donors": 1},
-    {"donor_rank": 100},
-    {"matching": "projection"},
-    {"sample_loss": "contrastive"},
-    {
-        "hidden_sizes": (500, 500, 2000),
-        "latent_dim": 10,
-        "learning_rate": 5e-4,
-        "align_learning_rate": 1e-3,
-    },
+# None of these masks was used in tuning.
+SEEDS = range(1001, 1011)
+# Each row's settings, and how many of the masks it runs on.
+ROWS: list[tuple[dict[str, Any], int]] = [
+    ({"recipe": "plain"}, 10),
+    ({"recipe": "plain", "alpha": 0, "beta": 0}, 3),
+    ({"recipe": "plain", "beta": 0}, 3),
+    ({"recipe": "plain", "alpha": 0}, 3),
+    ({"recipe": "plain", "sample_loss": "contrastive"}, 3),
+    ({"recipe": "tuned"}, 10),
+    ({"recipe": "tuned", "alpha": 0, "beta": 0}, 3),
+    ({"recipe": "tuned", "beta": 0}, 3),
+    ({"recipe": "tuned", "alpha": 0}, 3),
+    ({"recipe": "tuned", "n_donors": 1}, 3),
+    ({"recipe": "tuned", "matching": "projection"}, 3),
 ]
+SCORES = ("acc", "prototype_gap", "shift_before", "shift_after")
 
 
-def rows(copies: list[MultiViewData]) -> Iterator[list[str]]:
-    for change in CHANGES:
-        results = []
-        for seed, data in enumerate(copies):
-            model, seconds = timed(CPSPAN(10, random_state=seed, **change).fit, data)
-            accuracy = label_scores(np.asarray(data.labels), model.labels_)["acc"]
-            results.append((accuracy, model.prototype_gap_, seconds))
-        accuracy, gap, _ = np.mean(results, axis=0)
-        name = ", ".join(f"`{key}={value!r}`" for key, value in change.items()) or "none"
-        yield [name, f"{accuracy:.3f}", f"{gap:.2f}", f"{np.median(results, axis=0)[2]:.2f}"]
-
-
-def frame_cost(data: MultiViewData) -> float:
-    model = CPSPAN(10, random_state=0)
-    pairs = [(timed(model.fit, data)[1], timed(list, model.iter_fit(data))[1]) for _ in range(7)]
-    plain, recording = np.median(pairs, axis=0)
-    return float(recording / plain - 1)
+def rows() -> Iterator[list[object]]:
+    data = load_sample("handwritten")
+    for settings, n_masks in ROWS:
+        specs = [RunSpec(k=10, missing_rate=0.5, seed=s, **settings) for s in SEEDS[:n_masks]]
+        runs = [fit_run(spec, data) for spec in specs]
+        acc, gap, before, after = np.array([[r.scores[name] for r in runs] for name in SCORES])
+        yield [
+            ", ".join(f"{key} {value}" for key, value in settings.items()).removeprefix("recipe "),
+            n_masks,
+            f"{acc.mean():.3f} ({acc.min():.3f})",
+            f"{gap.mean():.2f}",
+            f"{before.mean():.3f} to {after.mean():.3f}",
+            f"{np.median([run.seconds for run in runs]):.2f}",
+        ]
 
 
 if __name__ == "__main__":
-    masked = [
-        hide_views(load_sample("handwritten"), 0.5, random_state=s) for s in (1001, 1002, 1003)
-    ]
-    print(f"Recording frames adds {frame_cost(masked[0]):.0%} to a fit.")
-    print_table(["Change from the default", "ACC", "Prototype gap", "Seconds"], rows(masked))
+    print_table(["Recipe", "Masks", "ACC (least)", "Gap", "Shift", "Seconds, with scores"], rows())

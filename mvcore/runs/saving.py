@@ -277,8 +277,14 @@ def _with_data(run: Run, data: Any) -> Run:
             view_names=samples.view_names,
             feature_names=samples.feature_names,
         )
-        if shown.fingerprint == samples.fingerprint:
+        if shown.fingerprint == samples.fingerprint or (full.notes and _embeds_alike(run, shown)):
             return dataclasses.replace(run, data=shown)
     if data is not None:
         raise InputError("This is not the data that the saved run was fitted on.")
     return run
+
+
+def _embeds_alike(run: Run, data: MultiViewData) -> bool:
+    """Version 1 took gap codes for values, so its digest differs. Rows without any still match."""
+    moved = np.abs(run.model.transform(data) - run.model.embedding_).max(axis=1)
+    return bool(np.mean(moved < 1e-3) > 0.1)

@@ -1,29 +1,33 @@
-"""Every k run to convergence (the paper's Fig. 5), beside the classic ways to choose k."""
+"""Every k tried equally often (the paper's Fig. 5), beside the classic ways to choose k."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.metrics import pairwise_distances, silhouette_score
 
-from mvcore.bandit.frames import frozen
-from mvcore.bandit.search import Search
+from mvcore.bandit.problem import Problem
+from mvcore.cancel import check_cancelled
 
+N_TRIALS = 8
 # The silhouette compares all pairs, so it is taken on a fair sample of this size.
 _SILHOUETTE_SAMPLES = 1000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Comparison:
     ks: np.ndarray
     labels: np.ndarray
     """A converged partition of ``scene.rows`` for each of ``ks``."""
-    reward: np.ndarray
+    rewards: np.ndarray
+    """What each trial of each k earned, ks x trials."""
     silhouette: np.ndarray
     inertia: np.ndarray
     """The within-cluster sum of squares, as a share of the total."""
     eigengap: np.ndarray
-    n_iterations: int
-    """What running every replica to convergence takes."""
+
+    @property
+    def reward(self) -> np.ndarray:
+        return self.rewards.mean(axis=1)
 
     @property
     def picks(self) -> dict[str, int]:
@@ -38,20 +42,23 @@ class Comparison:
         return {name: int(self.ks[score.argmax()]) for name, score in scores.items()}
 
 
-def compare(search: Search) -> Comparison:
-    arena = search.arena
-    ks, points = search.arms.ks, arena.landmarks.points
-    partitions = np.array([search.converge(int(k)).labels for k in ks], dtype=np.int16)
+def compare(problem: Problem, ks: np.ndarray, n_trials: int) -> Comparison:
+    k_max, trials = int(ks[-1]), problem.trials()
+    rewards = np.empty((len(ks), n_trials))
+    for number, arm in np.ndindex(n_trials, len(ks)):
+        check_cancelled()
+        rewards[arm, number] = problem.reward(trials.run(int(ks[arm]), number, k_max))
+    partitions = np.array([problem.partition(int(k), k_max) for k in ks], dtype=np.int16)
+    points = problem.scene.points
     distances = pairwise_distances(points[:_SILHOUETTE_SAMPLES])
     centred = points - points.mean(axis=0)
     return Comparison(
-        ks=frozen(ks),
-        labels=frozen(partitions),
-        reward=frozen(np.array([arena.reward(p, k) for p, k in zip(partitions, ks, strict=True)])),
-        silhouette=frozen(np.array([_silhouette(distances, p) for p in partitions])),
-        inertia=frozen(np.array([_inertia(centred, p) for p in partitions])),
-        eigengap=frozen(np.diff(arena.spectrum.eigenvalues)[ks - 1]),
-        n_iterations=search.n_iterations,
+        ks=ks,
+        labels=partitions,
+        rewards=rewards,
+        silhouette=np.array([_silhouette(distances, p) for p in partitions]),
+        inertia=np.array([_inertia(centred, p) for p in partitions]),
+        eigengap=np.diff(problem.whole.eigenvalues(k_max + 1))[ks - 1],
     )
 
 

@@ -39,8 +39,8 @@ class Edges:
         volumes = np.bincount(ends, np.tile(self.weights, 2)) / (2 * self._total)
         return float(volumes @ (1 - volumes))
 
-    def below_chance(self, labels: np.ndarray) -> float:
-        """How much less than chance a partition cuts: its modularity (Newman and Girvan, 2004)."""
+    def modularity(self, labels: np.ndarray) -> float:
+        """How much less than chance a partition cuts (Newman and Girvan, 2004)."""
         return self.chance_cut_share(labels) - self.cut_share(labels)
 
     @property

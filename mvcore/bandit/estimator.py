@@ -1,88 +1,54 @@
 """BanditClustering: the scikit-learn estimator over the search."""
 
-import math
+from collections import deque
 from collections.abc import Iterator
+from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from mvcore.bandit.arena import Arena
-from mvcore.bandit.comparison import Comparison, compare
-from mvcore.bandit.consensus import Edges
+from mvcore.assessment import find_structure
+from mvcore.bandit.arms import Arms
+from mvcore.bandit.comparison import N_TRIALS, Comparison, compare
 from mvcore.bandit.evidence import Evidence
-from mvcore.bandit.frames import Frame, Scene, frozen
-from mvcore.bandit.landmarks import Landmarks
-from mvcore.bandit.policy import Arms, EpsilonGreedy, Policy, UpperConfidenceBound
-from mvcore.bandit.search import Pull, Search
-from mvcore.bandit.settings import K_LIMIT, Settings
-from mvcore.data import MultiViewData, as_data
-from mvcore.errors import InputError
+from mvcore.bandit.levels import n_families, n_subgroups
+from mvcore.bandit.policies import Policy, contenders, epsilon_greedy, upper_confidence_bound
+from mvcore.bandit.problem import Problem
+from mvcore.bandit.pulls import Pull
+from mvcore.bandit.replicas import size_parameter
+from mvcore.bandit.search import search
+from mvcore.bandit.trials import Scene
+from mvcore.data import as_data
+from mvcore.errors import InputError, check_integer
 from mvcore.numerics.arrays import make_rng
+from mvcore.spec.search import OPTIMISTIC_VALUE, SEARCH_SETTINGS, USUAL_EPSILON, SearchSettings
 
 
-class BanditClustering(ClusterMixin, BaseEstimator):
+class BanditClustering(SearchSettings, ClusterMixin, BaseEstimator):
     """Find the number of clusters in multi-view data with a multi-armed bandit (Dai et al., 2024).
 
-    Each k is an arm with a clustering of its own. A pull advances that clustering by one iteration
-    and earns more the fewer consensus edges it cuts. docs/bandit.md has the formulas.
-
-    Parameters
-    ----------
-    k_min, k_max : the range of k. Without ``k_max`` it comes from the data, and widens while the
-        winner sits at its edge.
-    policy : "epsilon_greedy" or "ucb".
-    epsilon, initial_value : epsilon-greedy's share of random pulls, and Q before any pull.
-        Rewards lie from 0 to 1, so 1 is optimistic.
-    reward : "contrast", or "connectivity", which is nearest to the paper's words.
-    alpha : how much the "connectivity" reward allows for the cut's growth with k.
-    replica : "spectral", the paper's "fusion", or a clusterer such as ``KMeans()``.
-    gamma : how strongly "fusion" draws each view's embedding to the consensus.
-    n_neighbors : neighbours a sample in every graph; at most a fifth of the samples.
-    min_votes : the views that must agree on a consensus edge.
-    n_landmarks : larger data is searched on this many samples, which the others then follow.
-    random_state : a seed, for the same result every time.
+    Each k is an arm. A pull clusters two random halves of the samples into k, and earns more if
+    the clusters cut few edges and the halves agree. The k with the highest mean reward wins.
+    ``reward`` and ``policy`` also take a function, and ``replica`` a clusterer such as
+    ``KMeans()``. docs/bandit.md has the formulas.
 
     Attributes
     ----------
     n_clusters_ : the k found.
     labels_ : a cluster for each sample.
-    evidence_ : Q and pulls for each k, the runner-up, the margin and a verdict in words.
+    evidence_ : Q and pulls for each k, the plausible k, and a verdict in words.
+    history_ : every pull, as :meth:`iter_fit` yields them.
+
+    Parameters
+    ----------
+    random_state : the same seed gives the same result, in any order of the rows.
     """
 
-    def __init__(
-        self,
-        k_min: int = 2,
-        k_max: int | None = None,
-        *,
-        policy: str = "epsilon_greedy",
-        epsilon: float = 0.1,
-        initial_value: float = 1.0,
-        reward: str = "contrast",
-        alpha: float = 10.0,
-        replica: Any = "spectral",
-        gamma: float = 0.05,
-        n_neighbors: int = 10,
-        min_votes: int = 1,
-        n_landmarks: int = 5000,
-        random_state: Any = None,
-    ) -> None:
-        self.k_min = k_min
-        self.k_max = k_max
-        self.policy = policy
-        self.epsilon = epsilon
-        self.initial_value = initial_value
-        self.reward = reward
-        self.alpha = alpha
-        self.replica = replica
-        self.gamma = gamma
-        self.n_neighbors = n_neighbors
-        self.min_votes = min_votes
-        self.n_landmarks = n_landmarks
-        self.random_state = random_state
+    __doc__ = f"{__doc__}" + "\n".join(f"{n} : {s.help}" for n, s in SEARCH_SETTINGS.items())
 
     def fit(self, X: Any, y: Any = None, *, embedding: Any = None) -> BanditClustering:
         """Search for k. ``y`` is ignored.
@@ -90,79 +56,96 @@ class BanditClustering(ClusterMixin, BaseEstimator):
         The replicas cluster ``embedding`` (samples x d, such as CPSPAN's) if one is given. The
         consensus graph always comes from the views of ``X``.
         """
-        for _ in self._pulls(as_data(X), embedding):
-            pass
+        deque(self.iter_fit(X, embedding=embedding), maxlen=0)
         return self
 
-    def iter_fit(self, X: Any, *, embedding: Any = None) -> Iterator[Frame]:
+    def iter_fit(self, X: Any, *, embedding: Any = None) -> Iterator[Pull]:
         """:meth:`fit`, yielding a frame a pull. The results are set once it has run to its end."""
-        scene = None
-        for step, (pull, search) in enumerate(self._pulls(as_data(X), embedding), start=1):
-            arms, scene = search.arms, scene or _scene(search.arena)
-            yield Frame(
-                step=step,
-                k=pull.k,
-                explored=pull.explored,
-                iterated=pull.iterated,
-                reward=pull.reward,
-                labels=frozen(search.replicas[pull.k].labels.astype(np.int16)),
-                ks=frozen(arms.ks),
-                values=frozen(arms.values),
-                initial_value=arms.initial_value,
-                rewards=frozen(arms.rewards),
-                pulls=frozen(arms.pulls),
-                leader=int(arms.ks[arms.leader]),
-                scene=scene,
-            )
-
-    def compare(self) -> Comparison:
-        """Run every replica to convergence, and score each k in the classic ways too."""
-        check_is_fitted(self)
-        return compare(self._search)
-
-    def _pulls(self, data: MultiViewData, embedding: Any) -> Iterator[tuple[Pull, Search]]:
-        parameters = self.get_params(deep=False)
-        graph_rng, policy_rng = make_rng(parameters.pop("random_state")).spawn(2)
-        settings = Settings(**parameters)
-        data.require_linked_views()
+        data, settings = as_data(X), self._checked()
         embedding = _checked_embedding(embedding, data.n_samples)
-        landmarks = Landmarks(data, embedding, settings, graph_rng)
-        arena = Arena(landmarks, settings, graph_rng)
-        k_max, k_limit = _range_of_k(arena, settings)
-        arms = Arms(range(settings.k_min, k_max + 1), settings.initial_value)
-        search = Search(arms, _policy(settings, policy_rng), arena, k_limit)
-        for pull in search.run():
-            yield pull, search
+        graph_rng, policy_rng = make_rng(self.random_state).spawn(2)
+        problem = Problem(data, embedding, settings, graph_rng)
+        structure = find_structure(data, _seed(self.random_state, graph_rng))
 
-        k = int(arms.ks[arms.leader])
-        found, labels = np.unique(search.replicas[k].labels, return_inverse=True)
-        self._search = search
-        self.n_clusters_ = len(found)
-        self.labels_ = landmarks.spread(arena.polished(labels), data, embedding)
-        self.evidence_ = Evidence.of(
+        k_max, k_limit = problem.range_of_k()
+        initial_value = _given(settings.initial_value, OPTIMISTIC_VALUE)
+        arms, trials, history = (
+            Arms.untried(settings.k_min, k_max, initial_value),
+            problem.trials(),
+            [],
+        )
+        for pull in search(
             arms,
-            search.n_iterations,
-            stands_out=arena.shows_structure(labels),
-            at_edge=settings.k_min < k == arms.ks[-1] < len(landmarks) // 2,
+            _policy(settings),
+            trials,
+            problem.reward,
+            policy_rng,
+            budget=settings.budget,
+            k_limit=k_limit if structure.clustered else k_max,
+        ):
+            history.append(pull)
+            yield pull
+
+        arms = history[-1].after
+        k, k_max = arms.leader, int(arms.ks[-1])
+        found, labels = np.unique(problem.partition(k, k), return_inverse=True)
+        if settings.replica == "spectral":
+            labels = problem.landmarks.refined(labels, problem.scene.edges)
+        self.labels_ = problem.landmarks.spread(labels, data, embedding)
+        self.n_clusters_ = len(found)
+        self._problem, self.history_ = problem, history
+        self.evidence_ = Evidence(
+            arms,
+            structure,
+            families=n_families(problem.landmarks.means(labels)),
+            subgroups=n_subgroups(history, labels),
+            converged=np.array([trials.converged(k) for k in arms.ks.tolist()]),
+            at_edge=settings.k_min < k_max < len(labels) // 2
+            and (k == k_max or problem.n_pieces > k_max),
+            n_iterations=trials.n_iterations,
         )
 
+    def scene(self, X: Any) -> Scene:
+        """The samples and the consensus graph that a search of ``X`` would use, without one."""
+        graph_rng = make_rng(self.random_state).spawn(1)[0]
+        return Problem(as_data(X), None, self._checked(), graph_rng).scene
 
-def _range_of_k(arena: Arena, settings: Settings) -> tuple[int, int]:
-    """The largest k to begin with, and the largest that widening may reach."""
-    n_distinct = len(arena.landmarks)
-    if settings.k_max is not None:
-        k_max = max(settings.k_min, min(settings.k_max, n_distinct - 1))
-        return k_max, k_max
-    limit = max(settings.k_min, min(K_LIMIT, n_distinct // 3))
-    n_pieces = connected_components(arena.spectrum.graph, directed=False)[0]
-    start = max(20, 2 * settings.k_min, math.isqrt(n_distinct) // 2, math.ceil(1.25 * n_pieces))
-    return min(start, limit), limit
+    def compare(self, n_trials: int = N_TRIALS) -> Comparison:
+        """Try every k equally often, and score each in the classic ways too."""
+        check_is_fitted(self)
+        n_trials = check_integer("n_trials", n_trials, 1)
+        return compare(self._problem, self.evidence_.arms.ks, n_trials)
+
+    def _checked(self) -> SearchSettings:
+        values = {name: getattr(self, name) for name in SEARCH_SETTINGS}
+        own = {name for name in ("policy", "reward") if callable(values[name])}
+        if not isinstance(self.replica, str):
+            size_parameter(self.replica)
+            own.add("replica")
+        for name in values.keys() - own:
+            values[name] = SEARCH_SETTINGS[name].check(values[name])
+        if values["k_max"] is not None:
+            check_integer("k_max", values["k_max"], values["k_min"], SEARCH_SETTINGS["k_max"].most)
+        return SearchSettings(**values)
 
 
-def _policy(settings: Settings, rng: np.random.Generator) -> Policy:
-    if settings.policy == "ucb":
-        return UpperConfidenceBound()
-    return EpsilonGreedy(settings.epsilon, rng)
+def _policy(settings: SearchSettings) -> Policy:
+    policies: dict[str, Policy] = {
+        "contenders": contenders,
+        "epsilon_greedy": partial(epsilon_greedy, epsilon=_given(settings.epsilon, USUAL_EPSILON)),
+        "ucb": upper_confidence_bound,
+    }
+    chosen = settings.policy_in_use
+    return chosen if callable(chosen) else policies[chosen]
+
+
+def _given(value: float | None, usual: float) -> float:
+    return usual if value is None else value
+
+
+def _seed(random_state: Any, rng: np.random.Generator) -> int:
+    """A whole-number seed is passed on as it is, so that ``assess`` reaches the same verdict."""
+    return int(random_state if isinstance(random_state, Integral) else rng.integers(2**31))
 
 
 def _checked_embedding(embedding: Any, n_samples: int) -> np.ndarray | None:
@@ -175,12 +158,3 @@ def _checked_embedding(embedding: Any, n_samples: int) -> np.ndarray | None:
     if len(points) != n_samples:
         raise InputError(f"The embedding has {len(points):,} rows for {n_samples:,} samples.")
     return points
-
-
-def _scene(arena: Arena) -> Scene:
-    edges = arena.consensus
-    return Scene(
-        frozen(arena.landmarks.rows),
-        frozen(arena.landmarks.points),
-        Edges(frozen(edges.heads), frozen(edges.tails), frozen(edges.weights)),
-    )

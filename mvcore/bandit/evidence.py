@@ -1,78 +1,122 @@
 """What a finished search knows, and how sure its answer is."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from mvcore.bandit.frames import frozen
-from mvcore.bandit.policy import Arms
+from mvcore.assessment import Structure
+from mvcore.bandit.arms import Arms
 
-# A runner-up within this share of the winner's reward is a fair alternative.
-CLOSE_MARGIN = 0.05
+# A k that may earn within this share of the winner is a fair alternative.
+_CLOSE = 0.1
+_DRAWS = 2_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evidence:
-    k: int
-    runner_up: int | None
-    """None when only one k was tried."""
-    margin: float
-    """The winner's reward less the runner-up's."""
-    stands_out: bool
-    """False when the data shows no more structure at any k than noise does."""
-    at_edge: bool
-    """The winner is the largest k allowed, though the data could hold more clusters."""
-    ks: np.ndarray
-    values: np.ndarray
-    rewards: np.ndarray
-    """Each arm's latest reward; NaN for an arm never pulled."""
-    pulls: np.ndarray
+    arms: Arms
+    structure: Structure
+    """Whether the data has clusters at all, by the test that ``mvcore.assess`` uses."""
+    families: int | None
+    """A smaller k, if the winner's clusters fall into that many families."""
+    subgroups: int | None
+    """A larger k, if the winner's clusters divide into that many subgroups."""
     converged: np.ndarray
+    at_edge: bool
+    """The winner is the largest k allowed, or the graph has more pieces than that."""
     n_iterations: int
 
-    @classmethod
-    def of(cls, arms: Arms, n_iterations: int, *, stands_out: bool, at_edge: bool) -> Evidence:
-        winner, *others = np.argsort(-arms.rewards, kind="stable")[: np.count_nonzero(arms.pulls)]
-        return cls(
-            k=int(arms.ks[winner]),
-            runner_up=int(arms.ks[others[0]]) if others else None,
-            margin=float(arms.rewards[winner] - arms.rewards[others[0]]) if others else 0.0,
-            stands_out=stands_out,
-            at_edge=at_edge,
-            ks=frozen(arms.ks),
-            values=frozen(arms.values),
-            rewards=frozen(arms.rewards),
-            pulls=frozen(arms.pulls),
-            converged=frozen(arms.converged),
-            n_iterations=n_iterations,
-        )
+    @property
+    def k(self) -> int:
+        return self.arms.leader
+
+    @property
+    def clustered(self) -> bool:
+        return self.structure.clustered
+
+    @property
+    def stands_out(self) -> bool:
+        """The data has clusters, every k was tried, and the winner earned something."""
+        return self.clustered and bool(self.arms.pulls.all()) and self.arms.best > 0
+
+    @property
+    def runner_up(self) -> int | None:
+        """The k with the next highest Q; None when only one was tried."""
+        table = self.table().query("pulls > 0 and k != @self.k")
+        return int(table["k"][table["q"].idxmax()]) if len(table) else None
+
+    @property
+    def margin(self) -> float:
+        """The winner's Q less the runner-up's."""
+        return 0.0 if self.runner_up is None else self.arms.best - self._value(self.runner_up)
+
+    @property
+    def plausible(self) -> tuple[int, ...]:
+        """The winner, and every k that earned nearly as much or may yet prove better."""
+        arms = self.arms
+        close = (arms.values >= (1 - _CLOSE) * arms.best) | (arms.upper > arms.best)
+        return tuple(arms.ks[close & (arms.pulls > 0)].tolist())
+
+    @cached_property
+    def chances(self) -> np.ndarray:
+        """For each k tried, the chance that its mean reward is the highest, by the intervals."""
+        arms, tried = self.arms, self.arms.pulls > 0
+        noise = np.random.default_rng(0).standard_normal((_DRAWS, len(arms.ks)))
+        means = np.where(tried, arms.values + np.where(tried, arms.errors, 0) * noise, -np.inf)
+        return np.bincount(means.argmax(axis=1), minlength=len(arms.ks)) / _DRAWS
 
     @property
     def statement(self) -> str:
         """The verdict in plain words."""
+        if not self.stands_out:
+            return self._doubt()
         sentences = [self._verdict()]
-        if untried := np.count_nonzero(self.pulls == 0):
-            sentences.append(f"{untried} of {len(self.ks)} arms were never pulled.")
+        if self.families:
+            sentences.append(f"The {self.k} clusters form {self.families} families.")
+        if self.subgroups:
+            sentences.append(f"The {self.k} clusters hold {self.subgroups} subgroups.")
         if self.at_edge:
-            sentences.append("It is the largest k allowed, so try a wider range.")
+            sentences.append("There may be more clusters than were allowed, so try a wider range.")
         return " ".join(sentences)
 
     def table(self) -> pd.DataFrame:
-        """A row a k."""
-        columns = {"q": self.values, "reward": self.rewards, "pulls": self.pulls}
-        return pd.DataFrame({"k": self.ks, **columns, "converged": self.converged})
+        """A row a k: Q and its margin, the latest reward, pulls, and the chance of being best."""
+        arms = self.arms
+        columns = {"k": arms.ks, "q": arms.values, "margin": arms.margins, "reward": arms.rewards}
+        more = {"pulls": arms.pulls, "converged": self.converged, "chance": self.chances}
+        return pd.DataFrame(columns | more)
+
+    def _doubt(self) -> str:
+        n_arms, n_tried = len(self.arms.ks), np.count_nonzero(self.arms.pulls)
+        if not self.clustered:
+            cause = f": the data shows no clusters. {self.structure.statement}"
+        elif n_tried < n_arms:
+            cause = f": {n_arms - n_tried} of {n_arms} arms were never pulled."
+        else:
+            cause = ": none earned any reward."
+        return f"No k stands out{cause} k = {self.k} is merely the best of those tried."
 
     def _verdict(self) -> str:
         if self.runner_up is None:
             return f"k = {self.k} was the only k tried."
-        if not self.stands_out:
-            return (
-                "No k stands out: no partition is much better than those of structureless data. "
-                f"k = {self.k} is merely the best of them."
-            )
-        best = float(np.nanmax(self.rewards))
-        scores = f"reward {best:.3f} against {best - self.margin:.3f}"
-        if self.margin < CLOSE_MARGIN * best:
-            return f"k = {self.k} leads, with k = {self.runner_up} close behind ({scores})."
-        return f"k = {self.k} stands out, ahead of k = {self.runner_up} ({scores})."
+        values = f"Q {self.arms.best:.2f} against {self._value(self.runner_up):.2f}"
+        if len(self.plausible) == 1:
+            return f"k = {self.k} stands out, ahead of k = {self.runner_up} ({values})."
+        chance = min(self.chances[self.arms.index(self.k)], 0.99)
+        return (
+            f"k = {self.k} leads, but {_ranges(self.plausible)} are all plausible. "
+            f"The chance that {self.k} earns most in the long run is {chance:.0%}."
+        ).replace("are all", "are both" if len(self.plausible) == 2 else "are all")
+
+    def _value(self, k: int) -> float:
+        return float(self.arms.values[self.arms.index(k)])
+
+
+def _ranges(ks: tuple[int, ...]) -> str:
+    """Such as "2, 3 and 5 to 9"."""
+    words: list[str] = []
+    for run in np.split(ks, np.flatnonzero(np.diff(ks) > 1) + 1):
+        words += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run)
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -22,7 +22,7 @@ class Followers:
         points, groups = torch.as_tensor(landmarks), torch.as_tensor(labels)
         n_clusters = int(labels.max()) + 1
         means, sizes = group_means(
-            points[None], groups[None], torch.ones(1, len(labels)), n_clusters
+            points[None], groups[None], points.new_ones(1, len(labels)), n_clusters
         )
         self._means = means[0]
         self._variance = float((points - self._means[groups]).square().mean()) + 1e-12
@@ -31,8 +31,8 @@ class Followers:
     def assign(self, samples: np.ndarray) -> np.ndarray:
         """``samples`` lie in the landmarks' space, with zeros where a view is missing."""
         voters = torch.as_tensor(self._labels[nearest(samples, self._landmarks, self._n_voters)[0]])
-        votes = torch.zeros(len(samples), len(self._means))
-        votes.scatter_add_(1, voters, torch.ones(voters.shape))
-        points = torch.as_tensor(samples)
+        points = torch.as_tensor(samples, dtype=self._means.dtype)
+        votes = points.new_zeros(len(samples), len(self._means))
+        votes.scatter_add_(1, voters, points.new_ones(voters.shape))
         closeness = points @ self._means.T - (points != 0).float() @ self._means.T.square() / 2
         return (_VOTE_WEIGHT * votes.log() + closeness / self._variance).argmax(dim=1).numpy()

@@ -1,25 +1,25 @@
 """The samples that a search works on, their neighbours, and how all other samples follow them."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from mvcore.bandit.consensus import Edges, mutual_graph, vote
 from mvcore.bandit.followers import Followers
-from mvcore.bandit.settings import Settings
 from mvcore.data import MultiViewData
 from mvcore.data.preprocess import Preprocessor
 from mvcore.data.shuffling import distinct_rows, landmark_rows
 from mvcore.errors import InputError
 from mvcore.numerics.arrays import row_chunks
-from mvcore.numerics.graph import directions, fuse_views, tapered_graph
 from mvcore.numerics.neighbors import nearest, unit_rows
-from mvcore.partition.agreement import view_agreement
-from mvcore.partition.groups import refine_partition
+from mvcore.partition import choose_metric
+from mvcore.partition.fusion import directions
 from mvcore.partition.mixture import ViewMixture
+from mvcore.partition.voting import refine_partition
+from mvcore.spec.search import SearchSettings
 
-_REFINED_COMPONENTS = 64
+_MOST_REFINEMENT_COST = 0.02
 
 
 class Landmarks:
@@ -29,7 +29,7 @@ class Landmarks:
         self,
         data: MultiViewData,
         embedding: np.ndarray | None,
-        settings: Settings,
+        settings: SearchSettings,
         rng: np.random.Generator,
     ) -> None:
         self._distinct, self._position = distinct_rows(data, rng)
@@ -42,41 +42,61 @@ class Landmarks:
         self._n_neighbors = settings.n_neighbors
         chosen = data.subset(self.rows)
         self.observed = chosen.observed
-        self._preprocessor = Preprocessor(n_components=_components(len(self))).fit(chosen, rng)
-        self.views = self._preprocessor.transform(chosen)
-        self._weights = view_agreement(self.views, self.observed)
+        self._preprocessor = Preprocessor().fit(chosen, rng)
+        self._floors = self._preprocessor.noise_floors
+        components = self._preprocessor.transform(chosen)
+        self._metric = choose_metric(components, self.observed, rng, floors=self._floors)
         # What the replicas cluster.
-        self.points = (
-            fuse_views(self.views, self.observed, self._weights)
-            if embedding is None
-            else embedding[self.rows]
-        )
+        self.points = self._metric.points if embedding is None else embedding[self.rows]
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    @property
-    def views_per_sample(self) -> float:
-        return float(self.observed.sum(axis=1).mean())
+    def nearest_among(self, rows: np.ndarray) -> np.ndarray:
+        """Each landmark's nearest others among ``rows``, as positions in ``rows``."""
+        position = np.full(len(self), -1)
+        position[rows] = np.arange(len(rows))
+        found = position[self._candidates]
+        inside_first = np.argsort(found < 0, axis=1, kind="stable")
+        found = np.take_along_axis(found, inside_first[:, : self._count(len(rows), self._reach)], 1)
+        # The rare list that runs short repeats its nearest, at ranks that weigh almost nothing.
+        return np.where(found < 0, found[:, :1].clip(min=0), found)
 
-    def fused_graph(self) -> sparse.csr_array:
-        # A tapered list must be longer than a plain one to reach as far. With many samples it is
-        # longer still, or the graph would show every ripple inside a cluster.
-        reach = float(np.clip(len(self) / 800, 1.6, 2.4))
-        return tapered_graph(self._neighbors(self.points, reach))
-
-    def view_graphs(self) -> list[tuple[np.ndarray, sparse.csr_array]]:
-        """For each view, the landmarks that have it and their neighbour graph."""
-        return [(rows, tapered_graph(found)) for rows, found in self._view_neighbors if found.size]
+    def view_neighbors(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each view, which of ``rows`` have it, and their nearest among those."""
+        for view, seen in zip(self._metric.views, self.observed.T, strict=True):
+            holders = np.flatnonzero(seen[rows])
+            if len(holders) > 1:
+                units = directions(view, seen)[rows[holders]]
+                yield holders, _nearest_others(units, self._count(len(holders)))
+            else:
+                yield holders[:0], np.empty((0, 1), dtype=int)
 
     def consensus(self, min_votes: int) -> Edges:
-        graphs = [mutual_graph(found, rows, len(self)) for rows, found in self._view_neighbors]
-        return vote(graphs, self.observed, self._weights, min_votes)
+        """The paper's graph G: mutual neighbours in each view, then the views' vote."""
+        neighbors = self.view_neighbors(np.arange(len(self)))
+        graphs = [mutual_graph(found, holders, len(self)) for holders, found in neighbors]
+        return vote(graphs, self.observed, self._metric.weights, min_votes)
 
-    def refined(self, labels: np.ndarray, k: int) -> np.ndarray:
-        """``labels``, with each landmark moved to the cluster that its views vote for."""
-        views = [view[:, :_REFINED_COMPONENTS] for view in self.views]
-        return refine_partition(ViewMixture(views, self.observed, k), labels)[0]
+    def refined(self, labels: np.ndarray, consensus: Edges) -> np.ndarray:
+        """``labels``, with each landmark moved to the cluster that its views vote for.
+
+        The vote favours Gaussian clusters and would cut through rings, so it must not cost much.
+        """
+        k = int(labels.max()) + 1
+        mixture = ViewMixture(self._metric.components, self.observed, k, self._floors)
+        refined = refine_partition(mixture, labels)[0]
+        cost = consensus.modularity(labels) - consensus.modularity(refined)
+        return refined if cost <= _MOST_REFINEMENT_COST else labels
+
+    def means(self, labels: np.ndarray) -> np.ndarray:
+        """The clusters' means before the metric, which may flatten what parts their families."""
+        members, parts = np.eye(labels.max() + 1, dtype=np.float32)[labels].T, []
+        metric = self._metric
+        for x, seen, weight in zip(metric.components, self.observed.T, metric.weights, strict=True):
+            scale = np.sqrt(weight * seen.sum() / (np.square(x).sum() + 1e-12))
+            parts.append(scale * members @ x / (members @ seen).clip(min=1)[:, None])
+        return np.hstack(parts)
 
     def spread(
         self, labels: np.ndarray, data: MultiViewData, embedding: np.ndarray | None
@@ -95,28 +115,31 @@ class Landmarks:
         return known[self._distinct[self._position]]
 
     @cached_property
-    def _view_neighbors(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        return [
-            (np.flatnonzero(seen), self._neighbors(directions(view, seen)[seen]))
-            for view, seen in zip(self.views, self.observed.T, strict=True)
-        ]
+    def _candidates(self) -> np.ndarray:
+        """Enough of each landmark's nearest that any half of the landmarks holds its list."""
+        return _nearest_others(unit_rows(self.points), 3 * self._count(len(self), self._reach) + 8)
 
-    def _neighbors(self, points: np.ndarray, reach: float = 1) -> np.ndarray:
-        count = max(1, min(round(reach * self._n_neighbors), len(points) // 5))
-        units = unit_rows(points)
-        return nearest(units, units, count, exclude_self=True)[0]
+    @property
+    def _reach(self) -> float:
+        # A tapered list must be longer than a plain one to reach as far. With many samples it is
+        # longer still, or the graph would show every ripple inside a cluster.
+        return float(np.clip(len(self) / 800, 1.6, 2.4))
+
+    def _count(self, n_samples: int, reach: float = 1) -> int:
+        return max(1, min(round(reach * self._n_neighbors), n_samples // 5))
 
     def _joined(self, data: MultiViewData) -> np.ndarray:
         """Samples in the space of ``points``. A missing view is zeros and sways no similarity."""
         seen = np.vstack([self.observed, data.observed])
         parts = []
-        for v, view in enumerate(self._preprocessor.transform(data)):
+        for v, view in enumerate(self._metric.rescale(self._preprocessor.transform(data))):
             # Beside the landmarks, so that a few rows are placed as many would be.
-            both = directions(np.vstack([self.views[v], view]), seen[:, v])
-            parts.append(both[len(self) :] * np.sqrt(self._weights[v] / self._weights.sum()))
+            both = directions(np.vstack([self._metric.views[v], view]), seen[:, v])
+            parts.append(
+                both[len(self) :] * np.sqrt(self._metric.weights[v] / self._metric.weights.sum())
+            )
         return np.hstack(parts)
 
 
-def _components(n_samples: int) -> int:
-    """Few samples cannot tell which directions are noise, so they keep more of them."""
-    return 128 if n_samples < 1000 else 48
+def _nearest_others(units: np.ndarray, count: int) -> np.ndarray:
+    return nearest(units, units, count, exclude_self=True)[0]

@@ -1,59 +1,63 @@
-"""Replicas: one clustering a k, each with its own state, advanced one iteration a pull."""
+"""Replicas: the clusterings that a trial runs, an iteration at a time."""
 
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from typing import Any, Self
 
 import numpy as np
 import torch
 from sklearn.base import clone
 
 from mvcore.errors import InputError
+from mvcore.numerics.graph import pivoted_partition
 from mvcore.numerics.kmeans import assign, group_means
 from mvcore.numerics.neighbors import unit_rows
 
-REPLICAS = ("spectral", "fusion")
 MAX_ITERATIONS = 30
 
 _SIZE_PARAMETERS = ("n_clusters", "n_components")
 
 
-class Replica(Protocol):
-    labels: np.ndarray
-    converged: bool
-
-    def advance(self) -> None: ...
-
-
-class _EmbeddingReplica:
-    """k-means on the rows of a spectral embedding, one Lloyd iteration at a time."""
+class Replica(ABC):
+    """One clustering into k, with its own state."""
 
     def __init__(self, k: int) -> None:
         self.k = k
         self.labels = np.empty(0, dtype=int)
         self.converged = False
-        self._iterations = 0
-
-    def _partition(self, vectors: np.ndarray) -> None:
-        previous = self.labels
-        if len(previous):
-            self.labels = _lloyd_step(unit_rows(vectors), previous, self.k)
-        else:
-            self.labels = pivoted_partition(vectors)
-        self._iterations += 1
-        self.converged = np.array_equal(previous, self.labels) or self._iterations >= MAX_ITERATIONS
-
-
-class SpectralReplica(_EmbeddingReplica):
-    """Spectral clustering of the fused graph. One eigendecomposition serves every k."""
-
-    def __init__(self, k: int, vectors: np.ndarray) -> None:
-        super().__init__(k)
-        self._vectors = vectors[:, :k]
+        self.n_iterations = 0
 
     def advance(self) -> None:
-        self._partition(self._vectors)
+        """One iteration. A replica has converged once its partition repeats."""
+        previous, self.labels = self.labels, self._next_labels()
+        self.n_iterations += 1
+        self.converged = np.array_equal(previous, self.labels) or self._is_last_iteration()
+
+    def converge(self) -> Self:
+        while not self.converged:
+            self.advance()
+        return self
+
+    @abstractmethod
+    def _next_labels(self) -> np.ndarray: ...
+
+    def _is_last_iteration(self) -> bool:
+        return self.n_iterations >= MAX_ITERATIONS
 
 
-class FusionReplica(_EmbeddingReplica):
+class SpectralReplica(Replica):
+    """k-means on the unit rows of a graph's first k eigenvectors, one Lloyd step at a time."""
+
+    def __init__(self, vectors: np.ndarray) -> None:
+        super().__init__(vectors.shape[1])
+        self._vectors, self._units = vectors, unit_rows(vectors)
+
+    def _next_labels(self) -> np.ndarray:
+        if not self.n_iterations:
+            return pivoted_partition(self._vectors)
+        return _lloyd_step(self._units, self.labels, self.k)
+
+
+class FusionReplica(Replica):
     """The paper's partition-level fusion (after Kang et al., 2020).
 
     Minimises sum_v tr(F_v' L_v F_v) + gamma w_v ||YY' - F_v F_v'||^2 over the views' embeddings
@@ -68,7 +72,7 @@ class FusionReplica(_EmbeddingReplica):
         self.weights = np.ones(len(spectra))
         self.consensus = np.zeros((len(spectra[0][1]), k), dtype=np.float32)
 
-    def advance(self) -> None:
+    def _next_labels(self) -> np.ndarray:
         embeddings = []
         for (eigenvalues, basis), weight in zip(self._spectra, self.weights, strict=True):
             overlap = basis.T @ self.consensus
@@ -83,24 +87,27 @@ class FusionReplica(_EmbeddingReplica):
             self.k + f.shape[1] - 2 * np.square(f.T @ self.consensus).sum() for f in embeddings
         ]
         self.weights = 0.5 / np.sqrt(np.maximum(squared_distances, 1e-4))
-        self._partition(self.consensus)
+        if not self.n_iterations:
+            return pivoted_partition(self.consensus)
+        return _lloyd_step(unit_rows(self.consensus), self.labels, self.k)
 
 
-class ClustererReplica:
+class ClustererReplica(Replica):
     """Any scikit-learn-style clusterer. A whole fit is the only step that such a class offers."""
 
     def __init__(self, k: int, clusterer: Any, points: np.ndarray, seed: int) -> None:
+        super().__init__(k)
         given = clusterer.get_params()
         settings = {size_parameter(clusterer): k}
         if given.get("random_state", 0) is None:
             settings["random_state"] = seed
         self._model, self._points = clone(clusterer).set_params(**settings), points
-        self.labels = np.empty(0, dtype=int)
-        self.converged = False
 
-    def advance(self) -> None:
-        self.labels = np.unique(self._model.fit_predict(self._points), return_inverse=True)[1]
-        self.converged = True
+    def _next_labels(self) -> np.ndarray:
+        return np.unique(self._model.fit_predict(self._points), return_inverse=True)[1]
+
+    def _is_last_iteration(self) -> bool:
+        return True
 
 
 def size_parameter(clusterer: Any) -> str:
@@ -115,28 +122,9 @@ def size_parameter(clusterer: Any) -> str:
     )
 
 
-def pivoted_partition(vectors: np.ndarray) -> np.ndarray:
-    """A first partition by column-pivoted QR (Damle, Minden and Ying, 2019).
-
-    It picks k samples in the most different directions and draws no random number, so that
-    arms differ by their k and not by their luck.
-    """
-    # Torch and einsum only: a BLAS thread pool would fight torch's for the cores between pulls.
-    k = vectors.shape[1]
-    columns = np.ascontiguousarray(vectors.T)
-    remaining = np.einsum("kn,kn->n", columns, columns)
-    basis = np.zeros((k, k), dtype=np.float32)
-    pivots = []
-    for j in range(k):
-        pivots.append(remaining.argmax())
-        row = vectors[pivots[-1]]
-        basis[j] = unit_rows(row - np.einsum("j,jk->k", np.einsum("jk,k->j", basis, row), basis))
-        remaining -= np.einsum("k,kn->n", basis[j], columns) ** 2
-    left, _, right = torch.linalg.svd(torch.as_tensor(columns[:, pivots]))
-    return (torch.as_tensor(columns).T @ (left @ right)).abs().numpy().argmax(axis=1)
-
-
 def _lloyd_step(points: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
     batch = torch.as_tensor(points)[None]
-    centres, _ = group_means(batch, torch.as_tensor(labels)[None], torch.ones(batch.shape[:2]), k)
+    centres, _ = group_means(
+        batch, torch.as_tensor(labels)[None], batch.new_ones(batch.shape[:2]), k
+    )
     return assign(batch, centres)[0].numpy()

@@ -5,33 +5,41 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mvcore.bandit import BanditClustering, Comparison
-from mvcore.bandit.frames import Scene
+from mvcore.bandit import BanditClustering, Comparison, Pull, Scene
 from mvcore.data import MultiViewData
 from mvcore.lessons.scenes import ring, two_sensors
 from mvcore.numerics.scores import match_clusters
 
 KS = tuple(range(2, 10))
 GROUPS = 5
+BUDGET = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """Where a bandit ended, and how often it pulled each of ``KS``."""
+class Play:
+    """One bandit's search."""
 
-    k: int
-    pulls: np.ndarray
+    history: list[Pull]
+
+    @property
+    def k(self) -> int:
+        return self.history[-1].leader
+
+    @property
+    def pulls(self) -> np.ndarray:
+        """How often it pulled each of ``KS``."""
+        return np.bincount([pull.k for pull in self.history], minlength=KS[-1] + 1)[KS[0] :]
 
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    """Every k run to its end, and the search of a bandit that explores."""
+    """The clusters at every k, and the search of a bandit that explores."""
 
     data: MultiViewData
     scene: Scene
     positions: np.ndarray  # of scene.rows, from -1 to 1
     comparison: Comparison
-    explorer: Outcome
+    explorer: Play
 
     def labels(self, k: int) -> np.ndarray:
         """The partition at k, numbered so that a whole group keeps its number from k to k."""
@@ -45,19 +53,16 @@ class Landscape:
 @functools.cache
 def landscape(seed: int = 0) -> Landscape:
     points, data = two_sensors(ring(GROUPS, 5.5), 40, 0.25, seed)
-    search = BanditClustering(KS[0], KS[-1], random_state=seed)
-    scene = list(search.iter_fit(data))[-1].scene
+    search = BanditClustering(KS[0], KS[-1], budget=BUDGET, random_state=seed).fit(data)
+    scene = search.history_[0].scene
     positions = points[scene.rows] / np.abs(points).max()
-    return Landscape(data, scene, positions, search.compare(), _outcome(search))
+    return Landscape(data, scene, positions, search.compare(1), Play(search.history_))
 
 
 @functools.cache
-def greedy(first_k: int, seed: int = 0) -> Outcome:
+def greedy(first_k: int, seed: int = 0) -> Play:
     """A bandit with no random pulls and no optimism. It begins with the least k of its range."""
-    search = BanditClustering(first_k, KS[-1], epsilon=0, initial_value=0, random_state=seed)
-    return _outcome(search.fit(landscape(seed).data))
-
-
-def _outcome(search: BanditClustering) -> Outcome:
-    pulls = search.evidence_.pulls
-    return Outcome(search.n_clusters_, np.pad(pulls, (len(KS) - len(pulls), 0)))
+    search = BanditClustering(
+        first_k, KS[-1] + 1, epsilon=0, initial_value=0, budget=BUDGET, random_state=seed
+    )
+    return Play(search.fit(landscape(seed).data).history_)

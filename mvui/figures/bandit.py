@@ -1,119 +1,147 @@
-"""The bandit's arms and curves, pull by pull, and the score of every k."""
+"""The bandit's arms and curves. Each has an empty figure, and a patch that shows one pull."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from mvcore.bandit import Comparison, Frame
+from mvcore.bandit import Arms, Pull
 from mvui.figures.theme import ACCENT, INK, MUTED, WARM, new_figure
 
+type Patch = dict[str, Any]
+
+CAPTIONED_TITLE = {"subtitle": {"font": {"size": 13}}, "y": 1, "pad": {"t": 22}}
 _LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
 # Margins that follow the labels would make a film jitter, and cost time in every frame.
-_MARGIN = {"l": 62, "r": 12, "t": 40, "b": 46, "autoexpand": False}
+_MARGIN = {"l": 58, "r": 12, "t": 40, "b": 42, "autoexpand": False}
 _IDLE = "rgba(138,147,163,0.55)"
+_UNTRIED = "rgba(138,147,163,0.16)"
+_BANDS = {ACCENT: "rgba(47,134,224,0.22)", WARM: "rgba(230,159,0,0.22)"}
+_MOST_TICKS = 12
 
 
-def move(frame: Frame) -> str:
-    return "explore" if frame.explored else "exploit"
+def search_figure(pulls: Sequence[Pull]) -> go.Figure:
+    """Every k's Q and pulls at the end of a search, such as ``fitted.history_``."""
+    return _filled(arms_figure(), [result_patch(pulls)])
+
+
+def convergence_figure(pulls: Sequence[Pull]) -> go.Figure:
+    """Every k's Q against the pulls."""
+    return _played(values_figure(), values_patch, pulls)
+
+
+def earnings_figure(pulls: Sequence[Pull]) -> go.Figure:
+    """Each pull's reward, and their running mean."""
+    return _played(rewards_figure(), rewards_patch, pulls)
+
+
+def k_ticks(ks: np.ndarray) -> dict[str, int]:
+    """An axis's ticks, on whole numbers only."""
+    steps = (1, 2, 5, 10, 20, 50, 100)
+    return {"tick0": 0, "dtick": next(s for s in steps if len(ks) <= _MOST_TICKS * s)}
 
 
 def arms_figure() -> go.Figure:
-    """Q above and pulls below, a bar a k, for :func:`arms_patch` to fill."""
+    """Q above and pulls below, a bar a k, for :func:`choice_patch` and :func:`result_patch`."""
     return new_figure(
         [
-            go.Bar(hovertemplate="k = %{x}: Q = %{y:.3f}<extra></extra>"),
+            go.Bar(
+                error_y={"color": INK, "thickness": 1.2, "width": 0},
+                hovertemplate="k = %{x}: Q = %{y:.3f}<extra></extra>",
+            ),
             go.Bar(yaxis="y2", hovertemplate="k = %{x}: %{y} pulls<extra></extra>"),
             go.Scatter(
                 mode="markers+text",
-                marker={"symbol": "triangle-down", "size": 13},
-                textposition="top center",
+                marker={"symbol": "triangle-down", "size": 12},
                 cliponaxis=False,
                 hoverinfo="skip",
             ),
             go.Scatter(
                 mode="markers",
-                marker={"color": INK, "size": 5},
-                hovertemplate="k = %{x}: reward %{y:.3f}<extra></extra>",
+                marker={"symbol": "diamond", "size": 11, "line": {"color": INK, "width": 1.5}},
+                hovertemplate="k = %{x} earned %{y:.3f}<extra></extra>",
+            ),
+            go.Scatter(
+                mode="lines", line={"color": ACCENT, "width": 1.2, "dash": "dot"}, hoverinfo="skip"
             ),
         ],
-        title="Each k's Q-estimate, latest reward (dot) and pulls",
-        xaxis={"title": "k", "anchor": "y2", "tickformat": "d"},
-        yaxis={"title": "Q", "domain": [0.3, 1]},
-        yaxis2={"title": "Pulls", "domain": [0, 0.22], "nticks": 3, "tickformat": "d"},
-        margin=_MARGIN,
+        title=CAPTIONED_TITLE,
+        xaxis={"title": "k", "anchor": "y2"},
+        yaxis={"title": "Q", "domain": [0.27, 1]},
+        yaxis2={"title": "Pulls", "domain": [0, 0.2], "nticks": 3, "tickformat": "d"},
+        margin={**_MARGIN, "t": 62},
         bargap=0.15,
         showlegend=False,
     )
 
 
-def arms_patch(frame: Frame) -> dict[str, Any]:
-    highlight = WARM if frame.explored else ACCENT
-    colors = [highlight if k == frame.k else _IDLE for k in frame.ks]
-    bars = {"x": frame.ks.astype(np.int16), "marker.color": colors}
-    top = max(float(frame.values.max()), 0.05)
-    pointer = {
-        "x": [frame.k],
-        "y": [_value(frame, frame.k) + 0.06 * top],
-        "text": [move(frame)],
-        "marker.color": highlight,
-    }
-    return {
-        "data": {
-            0: {**bars, "y": frame.values.astype(np.float32)},
-            1: {**bars, "y": frame.pulls.astype(np.int32)},
-            2: pointer,
-            3: {"x": bars["x"], "y": frame.rewards.astype(np.float32)},
-        },
-        "layout": {
-            "xaxis.range": [int(frame.ks[0]) - 0.7, int(frame.ks[-1]) + 0.7],
-            "yaxis.range": [0, 1.25 * top],
-            "yaxis2.range": [0, max(4, int(frame.pulls.max()))],
-        },
-    }
+def choice_patch(pull: Pull) -> Patch:
+    """The arms as the policy saw them, the arm that it chose, and what that earned."""
+    word, color = ("explore", WARM) if pull.explored else ("exploit", ACCENT)
+    patch = _arms_patch(pull.before, pull.k, word, color, at_least=pull.reward)
+    patch["data"][3] = {"x": [pull.k], "y": [pull.reward], "marker.color": color}
+    patch["layout"]["title.text"] = f"Q before pull {pull.step}, and its reward (◆)"
+    return patch
+
+
+def result_patch(pulls: Sequence[Pull]) -> Patch:
+    """The arms after the last pull, with the winner marked."""
+    arms = pulls[-1].after
+    patch = _arms_patch(arms, arms.leader, "highest Q", ACCENT)
+    patch["layout"]["title.text"] = ending(arms)
+    return patch
+
+
+def ending(arms: Arms) -> str:
+    """Why a search stopped at these arms."""
+    n_pulls = f"{arms.pulls.sum():,} pull{'s' * bool(arms.pulls.sum() > 1)}"
+    if arms.settled:
+        return f"Settled on k = {arms.leader} after {n_pulls}"
+    return f"Budget of {n_pulls} spent: k = {arms.leader} leads"
 
 
 def values_figure() -> go.Figure:
     """Every arm's Q against the pulls (Fig. 4b), for :func:`values_patch` to extend."""
-    others = {
-        "mode": "lines",
-        "line": {"color": _IDLE, "width": 1, "shape": "hv"},
-        "hoverinfo": "skip",
-    }
+    quiet = {"mode": "lines", "hoverinfo": "skip", "showlegend": False}
+    others = go.Scatter(line={"color": _IDLE, "width": 1, "shape": "hv"}, **quiet)
+    marked = [
+        trace
+        for color in (WARM, ACCENT)
+        for trace in (
+            go.Scatter(fill="toself", fillcolor=_BANDS[color], line={"width": 0}, **quiet),
+            go.Scatter(mode="lines", line={"color": color, "width": 2.5}),
+        )
+    ]
     return new_figure(
-        [
-            go.Scatter(name="Other k", **others),
-            go.Scatter(showlegend=False, **others),
-            go.Scatter(mode="lines", line={"color": ACCENT, "width": 3, "shape": "hv"}),
-        ],
+        [others, others, *marked],
         title="Q over time",
-        xaxis={"title": "Pull", "rangemode": "tozero"},
-        yaxis={"title": "Q", "rangemode": "tozero"},
+        xaxis={"title": "Pull"},
+        yaxis={"title": "Q"},
         margin=_MARGIN,
-        legend=_LEGEND,
+        legend={**_LEGEND, "traceorder": "reversed", "font": {"size": 12}},
     )
 
 
-def values_patch(frames: Sequence[Frame], i: int) -> dict[str, Any]:
-    frame = frames[i]
-    steps, values = _history(frames, i, frame.k)
-    lead_steps, lead_values = _history(frames, i, frame.leader)
+def values_patch(pulls: Sequence[Pull], i: int) -> Patch:
+    """An arm's line starts at its first pull. The leader and its challenger have their bands."""
+    pull, arms, so_far = pulls[i], pulls[i].after, pulls[: i + 1]
+    own = [one for one in so_far if one.k == pull.k][-2:]
+    steps, values = [p.step for p in own], [p.values[p.after.index(p.k)] for p in own]
     # An arm's line grows when it is pulled. The open ends from there to now are drawn afresh.
-    last_pulled = dict.fromkeys(frame.ks.tolist(), 0) | {f.k: f.step for f in frames[: i + 1]}
-    ends = np.full((2, len(frame.ks), 3), np.nan, dtype=np.float32)
-    ends[0, :, 0], ends[0, :, 1] = list(last_pulled.values()), frame.step
-    ends[1, :, :2] = frame.values[:, None]
+    last_pulled = {one.k: one.step for one in so_far}
+    ends = np.full((2, len(last_pulled), 3), np.nan, dtype=np.float32)
+    ends[0, :, 0], ends[0, :, 1] = list(last_pulled.values()), pull.step
+    ends[1, :, :2] = arms.values[[arms.index(k) for k in last_pulled], None]
+    data: dict[int, dict[str, Any]] = {1: {"x": ends[0].ravel(), "y": ends[1].ravel()}}
+    for trace, k, role in ((2, arms.challenger, "challenges"), (4, arms.leader, "leads")):
+        if k in last_pulled and (role == "leads" or k != arms.leader):
+            data[trace], data[trace + 1] = _band_and_line(so_far, k, f"k = {k} {role}")
     return {
-        "extend": {0: {"x": [*steps[-2:], None], "y": [*values[-2:], None]}},
-        "data": {
-            1: {"x": ends[0].ravel(), "y": ends[1].ravel()},
-            2: {
-                "x": [*lead_steps, frame.step],
-                "y": [*lead_values, lead_values[-1]],
-                "name": f"k = {frame.leader} (leads)",
-            },
-        },
+        "extend": {0: {"x": [*steps, None], "y": [*values, None]}},
+        "data": data,
+        "layout": {"xaxis.range": _pull_range(pull), "yaxis.range": [0, _top(arms)]},
     }
 
 
@@ -122,85 +150,99 @@ def rewards_figure() -> go.Figure:
     return new_figure(
         [
             go.Scatter(name="Exploit", mode="markers", marker={"color": ACCENT, "size": 6}),
-            go.Scatter(
-                name="Explore",
-                mode="markers",
-                marker={"color": WARM, "size": 8, "symbol": "diamond"},
-            ),
-            go.Scatter(name="Average", mode="lines", line={"color": INK, "width": 2.5}),
+            go.Scatter(name="Explore", mode="markers", marker={"color": WARM, "size": 6}),
+            go.Scatter(name="Mean", mode="lines", line={"color": MUTED, "width": 2.5}),
         ],
-        title="Reward",
-        xaxis={"title": "Pull", "rangemode": "tozero"},
+        title="Rewards",
+        xaxis={"title": "Pull"},
         yaxis={"title": "Reward", "rangemode": "tozero"},
         margin=_MARGIN,
-        legend=_LEGEND,
+        legend={**_LEGEND, "font": {"size": 12}},
         showlegend=True,
     )
 
 
-def rewards_patch(frames: Sequence[Frame], i: int) -> dict[str, Any]:
-    frame = frames[i]
-    average = sum(earlier.reward for earlier in frames[: i + 1]) / (i + 1)
+def rewards_patch(pulls: Sequence[Pull], i: int) -> Patch:
+    pull = pulls[i]
+    mean = pull.values @ pull.pulls / pull.step
     return {
         "extend": {
-            int(frame.explored): {"x": [frame.step], "y": [frame.reward]},
-            2: {"x": [frame.step], "y": [average]},
-        }
+            int(pull.explored): {"x": [pull.step], "y": [pull.reward]},
+            2: {"x": [pull.step], "y": [mean]},
+        },
+        "layout": {"xaxis.range": _pull_range(pull)},
     }
 
 
-def criteria_figure(comparison: Comparison, chosen_k: int) -> go.Figure:
-    """The converged reward of every k (Fig. 5) above three classic criteria, each with its pick."""
-    panels = [
-        ("reward", "Converged reward", comparison.reward, [0.66, 1]),
-        ("silhouette", "Silhouette", comparison.silhouette, [0.44, 0.57]),
-        ("elbow", "Elbow", comparison.inertia, [0.22, 0.35]),
-        ("eigengap", "Eigengap", comparison.eigengap, [0, 0.13]),
-    ]
-    figure = new_figure(
-        xaxis={"title": "k", "anchor": "y4", "tickformat": "d"},
-        showlegend=False,
-        margin={"t": 30},
-    )
-    for number, (name, title, scores, domain) in enumerate(panels, start=1):
-        pick, suffix = comparison.picks[name], str(number) if number > 1 else ""
-        is_pick = comparison.ks == pick
-        figure.add_scatter(
-            x=comparison.ks,
-            y=scores,
-            yaxis=f"y{suffix}",
-            mode="lines+markers",
-            line={"color": ACCENT if name == "reward" else MUTED},
-            marker={
-                "size": np.where(is_pick, 14, 7 if len(scores) < 50 else 3),
-                "symbol": np.where(is_pick, "star", "circle"),
-                "opacity": 1,
-                "line": {"width": 0},
+def _arms_patch(arms: Arms, k: int, word: str, color: str, at_least: float = 0) -> Patch:
+    ks, tried = arms.ks, arms.pulls > 0
+    colors = np.where(ks == k, color, np.where(tried, _IDLE, _UNTRIED)).tolist()
+    bars = {"x": ks.astype(np.int16), "marker.color": colors}
+    span, top = [int(ks[0]) - 0.7, int(ks[-1]) + 0.7], max(_top(arms), at_least)
+    # Untried arms may stand far above the rest, so they are drawn to the top of the axis only.
+    heights = np.minimum(arms.values, top)
+    side = "right" if k < ks.mean() else "left"
+    if not tried.all():
+        note = f"Pale: not tried yet, so Q = {arms.initial_value:g}"
+    else:
+        note = "It settles once all other whiskers end below the dotted line"
+    return {
+        "data": {
+            0: {**bars, "y": heights, "error_y.array": np.where(tried, arms.margins, 0)},
+            1: {**bars, "y": arms.pulls.astype(np.int32)},
+            2: {
+                "x": [k],
+                "y": [1.08 * top],
+                "text": [word],
+                "textposition": f"middle {side}",
+                "marker.color": color,
             },
-            hovertemplate="k = %{x}: %{y:.3f}<extra></extra>",
-        )
-        figure.update_layout({f"yaxis{suffix}": {"domain": domain, "nticks": 3}})
-        figure.add_annotation(
-            text=f"<b>{title}</b> picks {pick}",
-            x=0,
-            y=domain[1],
-            xref="paper",
-            yref="paper",
-            yanchor="bottom",
-            showarrow=False,
-        )
-    line = {"color": WARM, "dash": "dot"}
-    return figure.add_shape(
-        type="line", x0=chosen_k, x1=chosen_k, y0=0, y1=1, yref="paper", line=line
-    )
+            4: {"x": span, "y": [arms.bar_to_settle] * 2 if tried.all() and len(ks) > 1 else []},
+        },
+        "layout": {
+            "title.subtitle.text": note,
+            "xaxis.range": span,
+            "xaxis.dtick": k_ticks(ks)["dtick"],
+            "yaxis.range": [0, 1.15 * top],
+            "yaxis2.range": [0, max(4, int(arms.pulls.max()))],
+        },
+    }
 
 
-def _value(frame: Frame, k: int) -> float:
-    return float(frame.values[k - frame.ks[0]])
+def _top(arms: Arms) -> float:
+    """Room for every whisker, in steps, so that the axis seldom moves."""
+    highest = arms.upper[arms.pulls > 0].max(initial=0) if arms.pulls.any() else 1
+    return math.floor(10 * highest + 1) / 10
 
 
-def _history(frames: Sequence[Frame], i: int, k: int) -> tuple[list[int], list[float]]:
-    """When an arm's Q changed up to frame i, and to what, beginning with its initial value."""
-    pulls = [frame for frame in frames[: i + 1] if frame.k == k]
-    steps = [0] + [frame.step for frame in pulls]
-    return steps, [frames[0].initial_value] + [_value(frame, k) for frame in pulls]
+def _pull_range(pull: Pull) -> list[int]:
+    return [0, 20 * math.ceil((pull.step + 1) / 20)]
+
+
+def _band_and_line(pulls: Sequence[Pull], k: int, name: str) -> tuple[Patch, Patch]:
+    """One arm's interval and Q from its first pull to the last of ``pulls``, as stairs."""
+    own = [pull for pull in pulls if pull.k == k]
+    x = np.repeat([pull.step for pull in (*own, pulls[-1])], 2)[1:-1]
+    states = [pull.after for pull in (*own[:-1], pulls[-1])]
+    values = np.repeat([arms.values[arms.index(k)] for arms in states], 2)
+    margins = np.repeat([arms.margins[arms.index(k)] for arms in states], 2)
+    outline = np.append(values + margins, (values - margins)[::-1])
+    return {"x": np.append(x, x[::-1]), "y": outline}, {"x": x, "y": values, "name": name}
+
+
+def _played(
+    figure: go.Figure, patch: Callable[[Sequence[Pull], int], Patch], pulls: Sequence[Pull]
+) -> go.Figure:
+    return _filled(figure, [patch(pulls, i) for i in range(len(pulls))])
+
+
+def _filled(figure: go.Figure, patches: list[Patch]) -> go.Figure:
+    """What the player shows at the last of ``patches``."""
+    joined: dict[int, dict[str, list[Any]]] = {}
+    for patch in patches:
+        for trace, values in patch.get("extend", {}).items():
+            for name, more in values.items():
+                joined.setdefault(trace, {}).setdefault(name, []).extend(more)
+    for trace, values in (joined | patches[-1].get("data", {})).items():
+        figure.data[trace].update(values)
+    return figure.update_layout(patches[-1]["layout"])

@@ -13,10 +13,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from mvcore.bandit import Scene, Trial
 from mvcore.bandit.consensus import Edges
-from mvcore.bandit.frames import Scene
+from mvcore.numerics.scores import match_clusters
+from mvui.figures.bandit import CAPTIONED_TITLE
 from mvui.figures.colors import coded, color
-from mvui.figures.theme import ALERT, HIDDEN_AXIS, MUTED, new_figure
+from mvui.figures.theme import ALERT, HIDDEN_AXIS, INK, MUTED, new_figure
 
 MOST_EDGES = 2500
 
@@ -59,10 +61,17 @@ class Network:
 
 
 def edges_figure(network: Network | None) -> go.Figure:
-    """The consensus edges in grey, once known, for :func:`partition_patch` to draw on."""
+    """The consensus edges in grey, once known, for :func:`trial_patch` to draw on."""
     axis = {**HIDDEN_AXIS, "range": [-20, _SIDE + 20]}
     grey = {"visible": False} if network is None else _lines(network.strokes, MUTED, 0.7)
-    return new_figure(xaxis=axis, yaxis=axis, shapes=[grey], showlegend=False)
+    return new_figure(
+        title=CAPTIONED_TITLE,
+        xaxis=axis,
+        yaxis=axis,
+        shapes=[grey],
+        showlegend=False,
+        margin={"t": 56},
+    )
 
 
 def network_figure(network: Network, labels: np.ndarray | None = None) -> go.Figure:
@@ -70,34 +79,42 @@ def network_figure(network: Network, labels: np.ndarray | None = None) -> go.Fig
     figure, (x, y) = edges_figure(network), network.grid.T
     if labels is None:
         colors: dict[str, Any] = {"color": MUTED}
-        figure.update_layout(title="The samples, joined where their views find them close")
+        figure.update_layout(title_text="The samples, joined where their views find them close")
     else:
         colors = coded(_color_numbers(network, labels))
-        figure.update_layout(title=_title(network, labels)).add_shape(_cut(network, labels))
+        figure.update_layout(title_text=_title(network, labels)).add_shape(_cut(network, labels))
     marker = {**colors, "size": network.dot_size}
     return figure.add_scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="skip")
 
 
-def partition_patch(network: Network, labels: np.ndarray) -> dict[str, Any]:
-    """One frame of a film over :func:`edges_figure`."""
+def trial_patch(network: Network, trial: Trial, account: str) -> dict[str, Any]:
+    """One frame of a film over :func:`edges_figure`, with an ``account`` of the reward below."""
+    labels, n_drawn = trial.labels, len(network.positions)
+    disputed = (match_clusters(labels, trial.other_labels) != labels)[:n_drawn]
     clusters: dict[int, list[str]] = defaultdict(list)
     for number, dot in zip(_color_numbers(network, labels).tolist(), network.dots, strict=True):
         clusters[number].append(dot)
-    shapes = [_cut(network, labels)] + [
-        {
-            "type": "path",
-            "path": "".join(dots),
-            "line": {"color": color(n), "width": network.dot_size},
-        }
-        for n, dots in clusters.items()
+    shapes = [
+        _cut(network, labels),
+        *(_dots(dots, color(n), network.dot_size) for n, dots in clusters.items()),
+        _dots(list(compress(network.dots, disputed.tolist())), INK, 0.5 * network.dot_size),
     ]
     layout = {f"shapes.{i}": shape for i, shape in enumerate(shapes, start=1)}
-    return {"layout": {**layout, "title.text": _title(network, labels)}}
+    titles = {"title.text": _title(network, labels), "title.subtitle.text": account}
+    return {"layout": layout | titles}
 
 
 def _title(network: Network, labels: np.ndarray) -> str:
     share = network.scene.edges.cut_share(labels)
-    return f"k = {labels.max() + 1} cuts {share:.1%} of the consensus edges (red)"
+    return f"k = {labels.max() + 1} cuts {share:.1%} of the edges' weight (red)"
+
+
+def _dots(dots: list[str], color: str, size: float) -> dict[str, Any]:
+    return {
+        "type": "path",
+        "path": "".join(dots) or "M0,0",
+        "line": {"color": color, "width": size},
+    }
 
 
 def _cut(network: Network, labels: np.ndarray) -> dict[str, Any]:

@@ -1,65 +1,88 @@
-"""The search's settings. Each widget's key is its name in the URL."""
+"""The widgets of the search's settings."""
 
 from typing import Any
 
 import streamlit as st
 
-from mvcore.bandit import BanditClustering
-from mvcore.bandit.policy import POLICIES
-from mvcore.bandit.replicas import REPLICAS
-from mvcore.bandit.rewards import REWARDS
-from mvcore.bandit.settings import K_LIMIT
-from mvui.shell import state
+from mvcore.spec import spell
+from mvcore.spec.search import OPTIMISTIC_VALUE, SEARCH_SETTINGS, USUAL_EPSILON, SearchSettings
+from mvui.shell import controls, search_state, state
 
-_DEFAULTS = BanditClustering().get_params()
 _NAMES = {
-    "epsilon_greedy": "Epsilon-greedy",
+    "epsilon_greedy": "Epsilon-greedy (paper)",
     "ucb": "UCB",
-    "contrast": "Contrast",
     "connectivity": "Connectivity (paper)",
-    "spectral": "Spectral",
     "fusion": "Fusion (paper)",
+    "halves": "Two halves",
+    "iteration": "One iteration (paper)",
 }
+_STEPS = {"epsilon": 0.05, "initial_value": 0.1, "alpha": 1.0, "budget": 10}
 
 
 def search_settings() -> dict[str, Any]:
     """Draw the controls, and return the parameters of BanditClustering that they stand for."""
-    chosen: dict[str, Any] = {"random_state": state.spec().seed}
+    now = SearchSettings(**search_state.changes())
+    greedy = now.policy_in_use == "epsilon_greedy"
+    with st.sidebar:
+        _numbers(now, k_min="", k_max="auto")
+        _choice("policy", now.policy_in_use)
+        _numbers(
+            now,
+            epsilon=spell(USUAL_EPSILON) if greedy else "unused",
+            initial_value=spell(OPTIMISTIC_VALUE) if greedy else "unused",
+        )
+        _numbers(now, n_neighbors="", min_votes="")
+        _choice("reward", now.reward)
+        if now.reward == "connectivity":
+            _numbers(now, alpha="")
+        _choice("replica", now.replica)
+        _choice("trial", now.trial)
+        _numbers(now, budget="auto")
+    return search_state.changes() | {"random_state": state.spec().seed}
 
-    def number(place: Any, name: str, label: str, help: str, *limits: float, **more: Any) -> None:
-        more = {"key": name, "bind": "query-params", "value": _DEFAULTS[name], **more}
-        chosen[name] = place.number_input(label, *limits, help=help, **more)
 
-    def choice(name: str, label: str, help: str, options: tuple[str, ...]) -> None:
-        chosen[name] = st.sidebar.selectbox(
-            label, options, format_func=_NAMES.__getitem__, help=help, key=name, bind="query-params"
+def complaint(settings: dict[str, Any]) -> str:
+    """What is wrong with settings that are each right alone, in the words of the controls."""
+    now = SearchSettings(**settings)
+    if now.k_max is None or now.k_min <= now.k_max:
+        return ""
+    least, most = (SEARCH_SETTINGS[name].label for name in ("k_min", "k_max"))
+    return f"{most} is {now.k_max}, but must be at least {least}, which is {now.k_min}."
+
+
+def _numbers(now: SearchSettings, **placeholders: str) -> None:
+    columns = st.columns(len(placeholders), gap="xsmall")
+    for column, (name, placeholder) in zip(columns, placeholders.items(), strict=True):
+        about, value = SEARCH_SETTINGS[name], getattr(now, name)
+        optional = about.default is None
+        column.number_input(
+            min_value=about.kind(about.least),
+            max_value=about.kind(about.most),
+            value=None if optional else value,
+            step=_STEPS.get(name),
+            placeholder=placeholder,
+            **_tied(name, value, resend=optional and value is not None),
         )
 
-    left, right = st.sidebar.columns(2, gap="xsmall")
-    number(left, "k_min", "Least k", "The smallest k to try.", 2, K_LIMIT)
-    help = "Left empty, it comes from the data and widens when larger k look promising."
-    number(right, "k_max", "Most k", help, 2, K_LIMIT, placeholder="auto")
-    unused = st.session_state.get("policy") == "ucb"
-    help = "The share of pulls that go to a random k."
-    number(left, "epsilon", "Epsilon", help, 0.0, 1.0, step=0.05, disabled=unused)
-    help = "Q before any pull. No reward is above 1, so 1 makes every k worth a try."
-    number(right, "initial_value", "Initial Q", help, 0.0, 100.0, step=0.1, disabled=unused)
-    number(
-        left, "n_neighbors", "Neighbours", "How many neighbours a sample has in each view.", 2, 100
+
+def _choice(name: str, value: str) -> None:
+    choices = SEARCH_SETTINGS[name].choices
+    st.selectbox(
+        options=choices,
+        index=choices.index(value),
+        format_func=lambda choice: _NAMES.get(choice, choice.capitalize()),
+        **_tied(name, value),
     )
-    number(right, "min_votes", "Votes", "How many views must agree on a consensus edge.", 1, 100)
-    help = (
-        "Connectivity counts the edges that are cut. Contrast sets them against chance, and asks "
-        "how much more a further cluster would cut."
-    )
-    choice("reward", "Reward", help, REWARDS)
-    help = "In the connectivity reward, the allowance for the cut's growth with k."
-    unused = chosen["reward"] != "connectivity"
-    # The name "alpha" belongs to CPSPAN's weight in the URL.
-    number(
-        st.sidebar, "alpha", "Alpha", help, 0.0, 100.0, step=1.0, key="allowance", disabled=unused
-    )
-    choice("policy", "Policy", "How the next k is chosen.", POLICIES)
-    help = "Spectral clustering of one fused graph, or the fusion of one embedding a view."
-    choice("replica", "Replica", help, REPLICAS)
-    return chosen
+
+
+def _tied(name: str, value: Any, resend: bool = False) -> dict[str, Any]:
+    return controls.tied(SEARCH_SETTINGS[name], f"search_{name}", value, _adopt, resend)
+
+
+def _adopt(name: str, value: Any) -> None:
+    """Epsilon and Initial Q belong to epsilon-greedy: they choose it, and go when it does."""
+    if name in ("epsilon", "initial_value") and value is not None:
+        search_state.update(policy="epsilon_greedy")
+    elif name == "policy":
+        search_state.update(epsilon=None, initial_value=None)
+    search_state.update(**{name: round(value, 6) if isinstance(value, float) else value})

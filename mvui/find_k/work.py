@@ -1,4 +1,4 @@
-"""The page's two background jobs: laying the samples out, and the search."""
+"""The page's background jobs: laying the samples out, the search, and the comparison after it."""
 
 from collections.abc import Generator, Hashable, Iterator
 from dataclasses import dataclass
@@ -6,46 +6,46 @@ from typing import Any
 
 import numpy as np
 
-from mvcore.bandit import BanditClustering, Comparison, Evidence, Frame
-from mvcore.bandit.frames import Scene
+from mvcore.bandit import BanditClustering, Comparison, Evidence, Pull, Scene
+from mvcore.bandit.regret import Replay, replay_policies
 from mvcore.data import MultiViewData
 from mvcore.layout.projection import MOST_POINTS, project
 from mvui.figures.edges import Network
 from mvui.shell import jobs, state
 from mvui.shell.jobs import Job
 
+_GRAPH_SETTINGS = ("n_neighbors", "min_votes", "n_landmarks", "random_state")
+
 
 @dataclass(frozen=True)
-class Request:
+class SearchRequest:
     data: Hashable
     settings: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Outcome:
-    evidence: Evidence
-    comparison: Comparison
-
-
-def layout_job(data: MultiViewData) -> Job | None:
-    """The job whose items are ever better Networks of the data now chosen."""
-    job = jobs.get("find_k_layout")
-    if job is None or job.about != _data_key() or job.state == "stopped":
-        return jobs.start("find_k_layout", _lay_out(data, state.spec().seed), _data_key())
-    return job
+def layout_job(data: MultiViewData, settings: dict[str, Any]) -> Job | None:
+    """The job whose items are ever better Networks of the data, under these settings."""
+    used = {name: value for name, value in settings.items() if name in _GRAPH_SETTINGS}
+    request = SearchRequest(_data_key(), used)
+    return jobs.ensure("find_k_layout", request, lambda: _lay_out(data, used))
 
 
 def start_search(data: MultiViewData, settings: dict[str, Any]) -> None:
-    jobs.start("find_k", _search(data, settings), Request(_data_key(), settings))
+    jobs.start("find_k", _search(data, settings), SearchRequest(_data_key(), settings))
 
 
 def search_job() -> Job | None:
-    """The latest search, unless it was on other data."""
+    """The latest search, unless it was on other data. Its result is the fitted estimator."""
     job = jobs.get("find_k")
     if job and job.about.data != _data_key():
         job.stop()
         return None
     return job
+
+
+def comparison_job(search: Job) -> Job | None:
+    """Its items are the Comparison of a finished search, then the replays of each policy."""
+    return jobs.ensure("find_k_comparison", search.id, lambda: _compare(search.result))
 
 
 def network(scene: Scene, layouts: list[Network]) -> Network:
@@ -57,8 +57,8 @@ def _data_key() -> Hashable:
     return state.data_key(), state.spec().seed
 
 
-def _lay_out(data: MultiViewData, seed: int) -> Iterator[Network]:
-    scene = next(BanditClustering(k_max=2, random_state=seed).iter_fit(data)).scene
+def _lay_out(data: MultiViewData, settings: dict[str, Any]) -> Iterator[Network]:
+    scene = BanditClustering(**settings).scene(data)
     for method in ("pca", "tsne"):
         yield Network.of(scene, _positions(scene, method))
 
@@ -67,7 +67,16 @@ def _positions(scene: Scene, method: str) -> np.ndarray:
     return project(scene.points[:MOST_POINTS], method)
 
 
-def _search(data: MultiViewData, settings: dict[str, Any]) -> Generator[Frame, None, Outcome]:
+def _search(
+    data: MultiViewData, settings: dict[str, Any]
+) -> Generator[Pull | Evidence, None, BanditClustering]:
     model = BanditClustering(**settings)
     yield from model.iter_fit(data)
-    return Outcome(model.evidence_, model.compare())
+    yield model.evidence_
+    return model
+
+
+def _compare(model: BanditClustering) -> Iterator[Comparison | dict[str, Replay]]:
+    comparison = model.compare()
+    yield comparison
+    yield replay_policies(comparison)

@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from mvcore.lessons.greed import KS, Landscape, Outcome
+from mvcore.lessons.greed import KS, Landscape, Play
 from mvui.figures.lessons.parts import LEGEND, dots, key, lines, plane
 from mvui.figures.theme import ACCENT, ALERT, INK, MUTED, WARM, new_figure
 
@@ -22,32 +22,44 @@ def cuts_figure(landscape: Landscape, k: int) -> go.Figure:
     return plane([{**kept, "opacity": 0.6}, cut, samples, *keys], f"The partition at k = {k}", 1.04)
 
 
-def pulls_figure(landscape: Landscape, k: int, greedy: Outcome) -> go.Figure:
-    rewards, explorer = landscape.comparison.reward, landscape.explorer
-    bars = {"type": "bar", "x": KS, "hoverinfo": "skip"}
-    earned = {
-        **bars,
-        "y": rewards,
-        "text": [f"{reward:.2f}" for reward in rewards],
-        "textposition": "outside",
-        "marker": {"color": [INK if other == k else MUTED for other in KS]},
-        "showlegend": False,
-    }
-    pulls = [
-        {**bars, "y": y, "name": name, "marker": {"color": colour}, "offset": offset}
-        | {"width": 0.4, "yaxis": "y2"}
-        for name, y, colour, offset in (
-            ("greedy bandit", greedy.pulls, WARM, -0.4),
-            ("exploring bandit", explorer.pulls, ACCENT, 0),
-        )
-    ]
+def pulls_figure(landscape: Landscape, k: int, greedy: Play) -> go.Figure:
+    """Every reward that each bandit earned, its Q with two standard errors, and its pulls."""
+    traces: list[dict[str, object]] = []
+    for name, play, colour, side in (
+        ("greedy bandit", greedy, WARM, -0.2),
+        ("exploring bandit", landscape.explorer, ACCENT, 0.2),
+    ):
+        arms = play.history[-1].after
+        tried, quiet = arms.pulls > 0, {"hoverinfo": "skip", "showlegend": False}
+        bars = {"type": "bar", "width": 0.4, "marker": {"color": colour}, **quiet}
+        whiskers = {"array": arms.margins[tried], "color": INK, "thickness": 1.2, "width": 0}
+        estimates = {"x": arms.ks[tried] + side, "y": arms.values[tried], "error_y": whiskers}
+        rewards = {
+            "x": [pull.k + side for pull in play.history],
+            "y": [pull.reward for pull in play.history],
+            "mode": "markers",
+            "marker": {"color": INK, "size": 5, "opacity": 0.55},
+        }
+        pulls = {"x": [k + side for k in KS], "y": play.pulls, "yaxis": "y2"}
+        traces += [
+            bars | estimates,
+            {"type": "scatter", **rewards, **quiet},
+            bars | pulls | {"name": name, "showlegend": True},
+        ]
+    ticks = [f"<b>[{other}]</b>" if other == k else str(other) for other in KS]
     return new_figure(
-        [earned, *pulls],
-        title="What each k earns, and who pulls it",
-        xaxis={"title": "k", "anchor": "y2", "dtick": 1, "tickfont": {"size": 17}},
-        yaxis={"title": "Reward", "domain": [0.55, 1], "range": [0, 1.2 * rewards.max()]},
-        yaxis2={"title": "Pulls", "domain": [0, 0.42]},
+        traces,
+        title="Each reward (dot), its mean Q, and the pulls",
+        xaxis={
+            "title": "k",
+            "anchor": "y2",
+            "tickvals": KS,
+            "ticktext": ticks,
+            "tickfont": {"size": 17},
+        },
+        yaxis={"title": "Q", "domain": [0.42, 1], "rangemode": "nonnegative"},
+        yaxis2={"title": "Pulls", "domain": [0, 0.29]},
         barmode="overlay",
-        legend={**LEGEND, "y": 0.42, "yanchor": "bottom"},
+        legend={**LEGEND, "y": 0.3, "yanchor": "bottom"},
         dragmode=False,
     )

@@ -1,0 +1,72 @@
+"""One data set made ready for a search: its graphs, its trials and their reward."""
+
+import math
+from functools import cached_property, partial
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from mvcore.bandit.landmarks import Landmarks
+from mvcore.bandit.rewards import connectivity, contrast
+from mvcore.bandit.subsample import Subsample
+from mvcore.bandit.trials import HalfTrials, IterationTrials, Scene, Trial, Trials
+from mvcore.data import MultiViewData
+from mvcore.errors import check_number
+from mvcore.spec.model import MAX_CLUSTERS
+from mvcore.spec.search import SearchSettings
+
+
+class Problem:
+    def __init__(
+        self,
+        data: MultiViewData,
+        embedding: np.ndarray | None,
+        settings: SearchSettings,
+        rng: np.random.Generator,
+    ) -> None:
+        data.require_linked_views()
+        self._settings = settings
+        self.landmarks = landmarks = Landmarks(data, embedding, settings, rng)
+        self.scene = Scene(
+            landmarks.rows, landmarks.points, landmarks.consensus(settings.min_votes)
+        )
+        self._seed = int(rng.integers(2**31))
+        self._subsample = partial(Subsample, landmarks, settings, self._seed)
+
+    @cached_property
+    def whole(self) -> Subsample:
+        return self._subsample(np.arange(len(self.landmarks)))
+
+    def trials(self) -> Trials:
+        """Trials from their beginning. Those of one k and number are the same every time."""
+        if self._settings.trial == "iteration":
+            return IterationTrials(self.scene, self.whole)
+        return HalfTrials(self.scene, self._subsample, self._seed)
+
+    def reward(self, trial: Trial) -> float:
+        rewards = {
+            "contrast": contrast,
+            "connectivity": partial(connectivity, alpha=self._settings.alpha),
+        }
+        chosen = self._settings.reward
+        earned = (chosen if callable(chosen) else rewards[chosen])(trial)
+        return check_number(f"The reward of k = {trial.k}", earned, 0, 1)
+
+    def partition(self, k: int, k_max: int) -> np.ndarray:
+        """All the landmarks in k clusters, by a replica run to convergence."""
+        return self.whole.replica(k, k_max).converge().labels
+
+    def range_of_k(self) -> tuple[int, int]:
+        """The largest k to begin with, and the largest that widening may reach."""
+        k_min, k_max, n_distinct = self._settings.k_min, self._settings.k_max, len(self.landmarks)
+        if k_max is not None:
+            k_max = max(k_min, min(k_max, n_distinct - 1))
+            return k_max, k_max
+        limit = max(k_min, min(MAX_CLUSTERS, n_distinct // 3))
+        start = max(20, 2 * k_min, math.isqrt(n_distinct) // 2, math.ceil(1.25 * self.n_pieces))
+        return min(start, limit), limit
+
+    @cached_property
+    def n_pieces(self) -> int:
+        """How many parts of the fused graph no edge joins."""
+        return connected_components(self.whole.spectrum.graph, directed=False)[0]

@@ -41,7 +41,7 @@ def space_figure(assessment: Assessment) -> go.Figure:
     traces = [
         dots
         | {"x": data[:, 0], "y": data[:, 1], "marker": {**coded(clusters), "size": 6}}
-        | {"hovertext": names, "hoverinfo": "text"},
+        | {"customdata": space.rows, "hovertext": names, "hoverinfo": "text"},
         dots
         | {"x": cloud[:, 0], "y": cloud[:, 1], "marker": {"color": MUTED, "size": 6}}
         | {"xaxis": "x2", "yaxis": "y2", "hoverinfo": "skip"},

@@ -47,7 +47,7 @@ def test_saved_figures_reopen_with_the_runs_values_and_no_markup(run):
         texts = {name: archive.read(name).decode() for name in archive.namelist()}
     assert 'src="plotly.min.js"' in texts["clusters.html"] and "plotly.min.js" in texts
     figures = {n: plotly.io.from_json(text) for n, text in texts.items() if n.endswith(".json")}
-    assert list(figures["gap.json"].data[0].y) == pytest.approx([f.gap for f in run.frames])
+    assert list(figures["readings.json"].data[2].y) == pytest.approx([f.gap for f in run.frames])
     everything = str([figure.to_dict() for figure in figures.values()])
     assert "&lt;u&gt;rna" in everything and "<u>" not in everything
 

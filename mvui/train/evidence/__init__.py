@@ -11,6 +11,7 @@ from mvui.figures.evidence import contributions_figure, space_figure, stability_
 from mvui.figures.heatmap import heatmap_figure
 from mvui.shell import text
 from mvui.shell.charts import chart
+from mvui.train import selection
 from mvui.train.evidence import covariates, view_settings
 from mvui.train.evidence.parts import download, finished
 
@@ -59,7 +60,7 @@ def _space(run: Run, assessment: Assessment) -> None:
         return space_figure(assessment)
 
     if job := finished("space", run, work, "Laying the samples out"):
-        chart(job.result, key="space", height=360)
+        chart(job.result, key="space", height=360, link=selection.link(run.samples))
         st.caption(captions.SPACE)
 
 

@@ -8,17 +8,15 @@ from mvcore.assessment.space import UntrainedSpace
 from mvcore.data import MultiViewData
 from mvcore.errors import name_some
 
-# Below this many samples, a pattern of missing views or a pair of views shows nothing.
+# The absence of a view from fewer samples than this shows nothing.
 _FEWEST_LACKING = 5
-_FEWEST_SHARED = 30
+_FEWEST_LINKS = 30
 _LINKS_A_CLUSTER = 10
 # Links are few only if they are also a small share of the samples that they have to join.
 _SMALL_SHARE = 0.25
 # Fits of real data keep far more of each sample's neighbours together, beyond chance.
 _LEAST_TOGETHER = 0.2
 _NEIGHBORS = 5
-_BEYOND_CHANCE = 3
-_LEAST_CORRELATION = 0.02
 
 
 def find_cautions(
@@ -47,30 +45,6 @@ def cuts_across(space: UntrainedSpace, labels: np.ndarray) -> tuple[str, ...]:
         f"This fit does not follow them: {together:.0%} of nearest neighbours share a cluster, "
         f"where chance gives {by_chance:.0%}.",
     )
-
-
-def view_correlations(space: UntrainedSpace) -> tuple[np.ndarray, np.ndarray]:
-    """For each pair of views: are samples that are alike in one alike in the other?
-
-    Returns Mantel's correlation between their similarities, and the samples that they share.
-    """
-    from mvcore.numerics.neighbors import unit_rows
-
-    observed = space.observed
-    shared = observed.T.astype(int) @ observed
-    units = [unit_rows(x) for x in space.views]
-    correlations = np.eye(len(units))
-    for i, j in zip(*np.nonzero(np.triu(shared, 1)), strict=True):
-        both = observed[:, i] & observed[:, j]
-        a, b = (x - x.mean(axis=0) for x in (units[i][both], units[j][both]))
-        scale = np.sqrt(max(_over_pairs(a, a) * _over_pairs(b, b), 1e-30))
-        correlations[i, j] = correlations[j, i] = _over_pairs(a, b) / scale
-    return correlations, shared
-
-
-def _over_pairs(a: np.ndarray, b: np.ndarray) -> float:
-    """The sum over pairs of distinct samples of their product in ``a`` times that in ``b``."""
-    return float(np.square(a.T @ b).sum() - np.square(a).sum(axis=1) @ np.square(b).sum(axis=1))
 
 
 def _follows_missing_views(data: MultiViewData, clusters: np.ndarray) -> str:
@@ -102,19 +76,20 @@ def _shared_information(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _views_disagree(names: list[str], space: UntrainedSpace) -> str:
-    correlations, shared = view_correlations(space)
-    # Between independent views the correlation has a standard deviation of about sqrt(2) / n.
-    needed = np.maximum(_BEYOND_CHANCE * 2**0.5 / shared.clip(min=1), _LEAST_CORRELATION)
-    tested = shared >= _FEWEST_SHARED
-    n_groups, group = connected_components((correlations > needed) | (~tested & (shared > 0)))
+    from mvcore.partition.agreement import BY_CHANCE, FEWEST_SHARED, view_dependence
+
+    shared = space.observed.T.astype(int) @ space.observed
+    untested = (shared > 0) & (shared < FEWEST_SHARED)
+    related = view_dependence(space.views, space.observed) > BY_CHANCE
+    n_groups, group = connected_components(related | untested)
     if n_groups == 1:
         return ""
     if n_groups == len(names):
         return "The views disagree: samples that are alike in one are not alike in any other."
     apart = group != np.bincount(group).argmax()
     return (
-        f"The views disagree: samples that are alike in {_listed(names, ~apart)} are not alike "
-        f"in {_listed(names, apart)}."
+        f"The views disagree: samples that are alike in {_listed(names, apart)} are not alike in "
+        "the others."
     )
 
 
@@ -122,7 +97,7 @@ def _few_links(data: MultiViewData, n_clusters: int) -> str:
     observed = data.observed
     shared = observed.T.astype(np.float32) @ observed
     sizes = shared.diagonal()
-    enough = max(_FEWEST_SHARED, _LINKS_A_CLUSTER * n_clusters)
+    enough = max(_FEWEST_LINKS, _LINKS_A_CLUSTER * n_clusters)
     linked = shared >= np.minimum(enough, _SMALL_SHARE * np.minimum.outer(sizes, sizes))
     n_groups, group = connected_components(linked)
     if n_groups == 1:

@@ -35,9 +35,13 @@ class Covariates:
     def statement(self) -> str:
         tested = self.associations.dropna(subset="q")
         found = list(tested["covariate"][tested["q"] < SIGNIFICANT])
+        covered, n_samples = self.table.notna().any(axis=1).sum(), len(self.table)
+        coverage = f" The table covers {covered:,} of {n_samples:,} samples." * int(
+            covered < n_samples
+        )
         return (
             f"The clusters go with {len(found)} of {len(tested)} covariates at a false discovery "
-            f"rate of {SIGNIFICANT:.0%}{f': {name_some(found)}' if found else ''}."
+            f"rate of {SIGNIFICANT:.0%}{f': {name_some(found)}' if found else ''}.{coverage}"
         )
 
     def __repr__(self) -> str:

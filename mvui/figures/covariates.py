@@ -40,7 +40,7 @@ def associations_figure(covariates: Covariates) -> go.Figure:
         if len(top) < len(tested)
         else "Covariates",
         xaxis={
-            "range": [0, 1.45 * max(2, lengths.max())],
+            "range": [0, 1.6 * max(2, lengths.max())],
             "title": f"Longer is surer; blue has q under {SIGNIFICANT}",
             "showticklabels": False,
             "showgrid": False,

@@ -86,7 +86,7 @@ def with_twelve_links(data):
     ("change", "words"),
     [
         (lacking_by_class, "'view_1' is missing for 100% of one cluster and 0% of another"),
-        (with_other_groups, "alike in 'view_0', 'view_1' are not alike in 'view_2'"),
+        (with_other_groups, "alike in 'view_2' are not alike in the others"),
         (with_twelve_links, "12 of 240 join 'view_0' to 'view_1'"),
     ],
 )

@@ -34,7 +34,7 @@ def show(run: Run) -> None:
     parts = {
         "Untrained picture": _space,
         "Stability": _stability,
-        "Views": _views,
+        "Each view": _views,
         "Heat map": _heatmap,
     }
     part = st.segmented_control(

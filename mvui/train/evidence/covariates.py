@@ -66,28 +66,36 @@ def show(run: Run) -> None:
     if not (job := finished("covariates", (run, study), work, "Testing each column")):
         return
     covariates, refusal = job.result
-    if refusal:
-        text.error(refusal)
     if covariates is None:
+        text.error(refusal)
         _uploader(key)
         return
-    text.note(covariates.statement)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Covariate", covariates.tested, key=f"{key}_shown")
-        _survival_column("time", "Survival time", key, study, covariates.table)
-        _survival_column("event", "Event (1) or censored (0)", key, study, covariates.table)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        text.note(covariates.statement)
         with st.popover("Another table", key=f"{key}_{id(study.file)}"):
             _uploader(key)
         download("Tests", "associations.csv", lambda: tables.to_csv(covariates.associations))
-    figures = {"associations": associations_figure(covariates)}
-    if name is not None:
-        figures["covariate"] = covariate_figure(covariates, name)
-    if covariates.survival:
-        figures["survival"] = survival_figure(covariates.survival)
-    for column, (chart_key, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        with column:
-            chart(figure, key=chart_key, height=340)
+    left, right = st.columns(2)
+    with left:
+        chart(associations_figure(covariates), key="associations", height=360)
+    with right:
+        name = st.selectbox(
+            "Covariate", covariates.tested, key=f"{key}_shown", label_visibility="collapsed"
+        )
+        if name is not None:
+            chart(covariate_figure(covariates, name), key="covariate", height=310)
     st.caption(captions.COVARIATES)
+    left, right = st.columns([1, 2])
+    with left:
+        _survival_column("time", "Survival time", key, study, covariates.table)
+        _survival_column("event", "Event (1) or censored (0)", key, study, covariates.table)
+        if refusal:
+            text.error(refusal)
+        elif covariates.survival:
+            st.markdown(covariates.survival.statement)
+    if covariates.survival:
+        with right:
+            chart(survival_figure(covariates.survival), key="survival", height=340)
 
 
 def _uploader(key: str) -> None:

@@ -26,7 +26,7 @@ def find_cautions(
     found = (
         _follows_missing_views(data, clusters),
         _views_disagree(data.view_names, space),
-        _few_links(data, clusters.max() + 1),
+        _few_links(data, int(clusters.max()) + 1),
     )
     return tuple(filter(None, found))
 

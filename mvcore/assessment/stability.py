@@ -1,4 +1,4 @@
-"""Do the same clusters come back when a fifth of the samples is left out?
+"""Do the same clusters come back when some of the samples are left out?
 
 The consensus matrix follows Monti et al. (2003), and the Jaccard scores Hennig (2007).
 """
@@ -20,6 +20,8 @@ _FOLDS = 5
 _MOST_SAMPLES = 2_000
 # Up to this size refits are cheap, and chance moves their results most.
 _SMALL = 500
+# Beyond both of these, three fifths of the samples show as much as four, and sooner.
+_LARGE, _LARGE_CLUSTER = 1_250, 50
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +52,7 @@ class Stability:
         return (
             f"{(jaccard >= STABLE).sum()} of {len(jaccard)} clusters are stable (Jaccard of "
             f"{STABLE} or more; mean {jaccard.mean():.2f}) in {len(self.refits)} subsamples, each "
-            f"80% of {len(self.rows):,} samples and {self.method}."
+            f"{(self.refits >= 0).mean():.0%} of {len(self.rows):,} samples and {self.method}."
         )
 
     def __repr__(self) -> str:
@@ -61,16 +63,17 @@ def measure_stability(model: Any, data: MultiViewData, rng: np.random.Generator)
     refit = Refitter(model, data, rng)
     rows = refit.pool(_MOST_SAMPLES)
     numbers, own, sizes = np.unique(refit.labels, return_inverse=True, return_counts=True)
-    kept = len(rows) - max(1, len(rows) // _FOLDS)
+    fold = max(1, len(rows) // _FOLDS)
+    kept = len(rows) - fold * (2 if len(rows) > max(_LARGE, _LARGE_CLUSTER * len(numbers)) else 1)
     if kept <= len(numbers):
         raise InputError(
             f"{len(rows)} distinct samples are too few to subsample for {len(numbers)} clusters."
         )
     refits = np.full((_FOLDS * (4 if len(rows) <= _SMALL else 2), len(rows)), -1)
-    # Each sample sits out once in five refits, unless it is among the few that link two views.
+    # Samples sit out in turn, except for the few that may be all that links two views.
     orders = [rng.permutation(len(rows)) for _ in refits[::_FOLDS]]
     for r, labels in enumerate(refits):
-        order = np.roll(orders[r // _FOLDS], r * (len(rows) - kept))
+        order = np.roll(orders[r // _FOLDS], r * fold)
         taken = landmark_rows(order, data.observed[rows], kept)
         found = np.unique(refit(data.subset(rows[taken])), return_inverse=True)[1]
         labels[taken] = match_clusters(own[rows[taken]], found)

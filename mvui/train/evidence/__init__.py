@@ -1,5 +1,7 @@
 """Are the clusters real? The verdict beside the scores, and the evidence in a tab."""
 
+from collections.abc import Callable, Iterator
+
 import streamlit as st
 from plotly.graph_objects import Figure
 
@@ -9,7 +11,7 @@ from mvcore.runs import Run, tables
 from mvui.figures import captions
 from mvui.figures.evidence import contributions_figure, space_figure, stability_figure
 from mvui.figures.heatmap import heatmap_figure
-from mvui.shell import text
+from mvui.shell import jobs, text
 from mvui.shell.charts import chart
 from mvui.train import selection
 from mvui.train.evidence import covariates, view_settings
@@ -65,7 +67,7 @@ def _space(run: Run, assessment: Assessment) -> None:
 
 
 def _stability(run: Run, assessment: Assessment) -> None:
-    if finished("stability", run, assessment.iter_stability, "Clustering subsamples"):
+    if _refitted("stability", run, assessment.iter_stability, "Clustering subsamples"):
         samples = assessment.stability.samples
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(assessment.stability.statement, width="stretch")
@@ -76,7 +78,7 @@ def _stability(run: Run, assessment: Assessment) -> None:
 
 
 def _views(run: Run, assessment: Assessment) -> None:
-    if finished("views", run, assessment.iter_views, "Clustering without each view"):
+    if _refitted("views", run, assessment.iter_views, "Clustering without each view"):
         figure = contributions_figure(assessment)
         chart(figure, key="contributions", height=figure.layout.height)
         st.caption(captions.VIEWS)
@@ -93,3 +95,14 @@ def _heatmap(run: Run, assessment: Assessment) -> None:
     if job := finished("heatmap", (run, study), work, "Ranking the features"):
         chart(job.result, key="heatmap", height=job.result.layout.height)
         st.caption(captions.HEATMAP)
+
+
+def _refitted(name: str, run: Run, work: Callable[[], Iterator[float]], words: str) -> bool:
+    """The paper's recipe takes minutes a fit, so its refits start and stop with a switch."""
+    if run.spec.recipe == "paper" and not st.toggle(
+        f"Refit several times; the run took {run.seconds:,.0f} s", key=f"refit_{name}_{id(run)}"
+    ):
+        if job := jobs.get(f"evidence_{name}"):
+            job.stop()
+        return False
+    return finished(name, run, work, words) is not None

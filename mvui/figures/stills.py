@@ -63,7 +63,7 @@ def readings(run: Run) -> go.Figure:
     """Shift, angle, gap and accuracy over the epochs."""
     steps = _steps(run)
     labelled = bool(steps[0].scores)
-    patch = training.readings_patch(steps, len(steps), labelled)
+    patch = training.readings_patch(steps, len(steps), labelled, run.model)
     return still(training.empty_readings(labelled), patch)
 
 

@@ -21,7 +21,7 @@ _READINGS = {
     "shift": ("Shift", "of prototypes, by missing views", "{:.1%}"),
     "angle": ("Angle", "between a sample's views (α)", "{:.0f}°"),
     "gap": ("Gap", "between matched prototypes (β)", "{:.2f}"),
-    "acc": ("Accuracy", "", "{:.3f}"),
+    "acc": ("Accuracy", "against the labels", "{:.3f}"),
 }
 _LOSSES = {
     "reconstruction": "reconstruction",
@@ -74,7 +74,9 @@ def empty_readings(labelled: bool) -> go.Figure:
     )
 
 
-def readings_patch(steps: Sequence[Step], count: int, labelled: bool) -> dict[str, Any]:
+def readings_patch(
+    steps: Sequence[Step], count: int, labelled: bool, settings: ModelSettings
+) -> dict[str, Any]:
     """The readings of the first ``count`` steps: from the start of alignment to now."""
     shown, first = steps[:count], steps[0]
     series = {
@@ -88,14 +90,14 @@ def readings_patch(steps: Sequence[Step], count: int, labelled: bool) -> dict[st
     traces, notes, shapes = {}, [], [_pretraining(shown)]
     for row, name in enumerate(names):
         values, (title, about, form) = series[name], _READINGS[name]
-        before = values[n_unaligned - 1] if 0 < n_unaligned < count else None
-        words, worse = _change(before, values[-1], form, name == "acc") if values else ("", False)
+        # Accuracy gets no "before": only the last step's comes from the final clustering.
+        start = n_unaligned - 1 if name != "acc" and 0 < n_unaligned < count else -1
+        words = _change(form, values[start], values[-1], start >= 0) if values else ""
+        worse = name == "shift" and bool(values) and round(values[-1], 3) > round(values[start], 3)
         if name == "shift" and first.full_prototypes is None:
             words, about = "", "none: no view was hidden"
-        elif name == "shift" and worse and before is not None:
-            imputing = values[-1] - values[-2] if shown[-1].frame.stage == "done" else 0
-            cause = "imputation" if imputing > (values[-1] - before) / 2 else "alignment"
-            about = f"{cause} made it worse"
+        elif worse:
+            about = f"{_cause_of_growth(shown[start:], settings)} made it worse"
         elif name == "acc" and "groups_acc" in first.scores:
             about = f"dashed: starting groups, {first.scores['groups_acc']:.3f}"
             shapes += [_level(first.scores["groups_acc"], f"y{row + 1}")] * bool(shown)
@@ -119,15 +121,18 @@ def readings_patch(steps: Sequence[Step], count: int, labelled: bool) -> dict[st
     return {"data": traces, "layout": layout | ticks}
 
 
-def _change(before: float | None, now: float, form: str, more_is_better: bool) -> tuple[str, bool]:
-    """A reading in words, and whether alignment has made it worse by as much as can be read."""
+def _change(form: str, before: float, now: float, with_before: bool) -> str:
     if math.isnan(now):
-        return "not recorded", False
-    if before is None:
-        return f"<b>{form.format(now)}</b>", False
-    texts = form.format(before), form.format(now)
-    worse = texts[0] != texts[1] and (now < before) == more_is_better
-    return f"{texts[0]} → <b>{texts[1]}</b>", worse
+        return "not recorded"
+    return f"{form.format(before)} → " * with_before + f"<b>{form.format(now)}</b>"
+
+
+def _cause_of_growth(steps: Sequence[Step], settings: ModelSettings) -> str:
+    """What added more to the shift in the course of these steps."""
+    imputing = steps[-1].shift - steps[-2].shift if steps[-1].frame.stage == "done" else 0
+    if imputing > (steps[-1].shift - steps[0].shift) / 2:
+        return "imputation"
+    return "alignment" if len(losses_in_use(settings)) > 1 else "training"
 
 
 def _level(value: float, axis: str) -> dict[str, Any]:

@@ -14,7 +14,10 @@ from mvui.train import details, evidence, opening, selection, session, stage
 from mvui.train.film import Film
 from mvui.train.panels import export
 
-_INVITATION = "A prototype is the centre of one cluster in one view."
+_INVITATION = (
+    "A prototype is the centre of one cluster in one view.<br>"
+    "Move the missing rate or change the mechanism, and watch the stars."
+)
 
 
 def main_area(data: MultiViewData) -> None:

@@ -49,7 +49,7 @@ def pattern(samples: Samples | MultiViewData) -> None:
 
 def _words(data: MultiViewData, shift: Shift) -> str:
     if (data.observed == state.full_data().observed).all():
-        words = "No view is hidden, so nothing shifts. Raise the missing rate, and watch the stars."
+        words = "No view is hidden, so nothing shifts: every star is in its ring."
     else:
         words = f"Missing views <b>shift the prototypes {moved(shift)}</b>, from ring to star."
     if state.spec().k is None:

@@ -82,7 +82,7 @@ def show(film: Film, pair: tuple[int, int] | None) -> Reel:
         frame = steps[max(scene.step, 0)].frame
         patches = {
             "film": painter.patch(scene, frame, first=i == 0),
-            "readings": training.readings_patch(steps, scene.step + 1, labelled),
+            "readings": training.readings_patch(steps, scene.step + 1, labelled, film.settings),
             "losses": training.losses_patch(steps[: scene.step + 1], film.settings),
         }
         if pair:

@@ -1,4 +1,4 @@
-"""Train CPSPAN, and watch shifted prototypes come into line."""
+"""See missing views shift the prototypes, and watch CPSPAN train."""
 
 from mvui.shell import bridge
 

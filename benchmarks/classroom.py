@@ -26,7 +26,7 @@ _SCENE: dict[str, Any] = {"sample": "blobs", "missing_rate": 0.5, "k": 6}
 # Where a visitor goes, what they press, and the button that shows that their work is done.
 _TASKS = (
     ("", "Train", "Download labels"),
-    ("Find_k", "Find k", "Train CPSPAN with this k"),
+    ("Find_k", "Find k", "Train CPSPAN with k"),
     ("What_if", "Loss ablation", "Add a seed"),
     ("", "Train", "Download labels"),
 )
@@ -70,7 +70,7 @@ def together(app: App, n_visitors: int) -> None:
     for page, (_, _, sign) in zip(pages, tasks, strict=True):
         page.get_by_role("button", name=sign).wait_for()
     for page in with_umap:
-        page.locator("[data-key=aligned]", has_text="UMAP").wait_for()
+        page.locator("[data-key=film]", has_text="UMAP").wait_for()
     report(f"{n_visitors} visitors ({len(with_umap)} with UMAP) all served", seconds_since(start))
     places = [page.evaluate("window.farthest") for page in pages]
     report("Visitors shown a place in the queue", f"{sum(map(bool, places))}, up to {max(places)}")
@@ -83,7 +83,7 @@ def together(app: App, n_visitors: int) -> None:
 def close_mid_run(app: App) -> None:
     page = app.open(recipe="paper", pretrain_epochs=1000)
     app.press(page, "Train")
-    page.locator("[data-key=film] .point").first.wait_for()
+    page.locator(".mv-chapters [name=Embed]:enabled").wait_for()
     app.close()
     start, server = time.perf_counter(), psutil.Process(app.server.pid)
     while server.cpu_percent(interval=0.25) > 10 and time.perf_counter() - start < 120:

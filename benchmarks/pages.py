@@ -1,6 +1,8 @@
 """How quickly each page answers in Chromium, and how smoothly it plays.
 
 python -m benchmarks.pages
+
+The server is new and the browser's cache is empty. UMAP is compiled, as `make run` leaves it.
 """
 
 import time
@@ -14,6 +16,8 @@ from playwright.sync_api import Page
 from benchmarks.browser import App, chromium, serve
 from benchmarks.timing import print_table
 from mvcore.data.catalogue import make_mixture
+from mvcore.runs import fit_run
+from mvui.shell.state import START
 
 _READING_SECONDS = 4
 
@@ -54,55 +58,69 @@ def report_playback(page: Page, what: str) -> None:
     final = max(paint["frame"] for paint in paints)
     playing = paints[: next(i for i, paint in enumerate(paints) if paint["frame"] == final) + 1]
     seconds = max(playing[-1]["seconds"] - playing[0]["seconds"], 1e-9)
-    pictures = len({paint["draws"] for paint in playing})
     frames = len({paint["frame"] for paint in playing})
-    report(f"{what}: pictures drawn a second", f"{pictures / seconds:.1f}")
+    # The film rests between its stages, so the pace is that of draws that follow each other.
+    draws = {paint["draws"]: paint["seconds"] for paint in reversed(playing)}
+    pace = 1 / np.median(np.diff(sorted(draws.values())))
+    report(f"{what}: pictures drawn a second, median", f"{pace:.1f}")
     report(f"{what}: recorded frames a second", f"{frames / seconds:.1f} ({frames} in all)")
     report(f"{what}: blank paints", f"{sum(paint['blank'] for paint in paints)} of {len(paints)}")
 
 
+def missing_rate(page: Page, what: str) -> None:
+    """Time a press of the slider until the picture has the new rate's crosses."""
+    crosses = "document.querySelector('[data-key=views]').data[1].x.length"
+    before = page.evaluate(crosses)
+    report_time(
+        f"{what}: answer to the missing rate",
+        lambda: page.get_by_role("slider", name="Missing rate").press("PageUp"),
+        lambda: page.wait_for_function(f"{crosses} !== {before}", polling=20),
+    )
+
+
 def train(app: App, who: str) -> Page:
     page = arrive(app, f"Train, {who}: first picture", "", "[data-key=views] .point")
-    app.record_paints(page, "shifted", "aligned")
     start = time.perf_counter()
     report_time(
-        f"Train, {who}: first frame", lambda: app.press(page, "Train"), drawn(page, "shifted")
+        f"Train, {who}: scores on screen",
+        lambda: app.press(page, "Train"),
+        appears(page, ".mv-scores b"),
     )
-    appears(page, ".mv-scores b")()
-    report(f"Train, {who}: scores on screen", f"{time.perf_counter() - start:.2f} s")
-    app.play_to_end(page)
-    report_playback(page, f"Train, {who}")
+    appears(page, ".mv-player[data-complete=true]")()
+    report(f"Train, {who}: all scenes laid out", f"{time.perf_counter() - start:.2f} s")
     return page
 
 
 def replay_and_umap(app: App, page: Page) -> None:
-    zoomed = app.zoom(page, "aligned")
+    page.get_by_role("slider", name="Frame").fill("0")
+    app.record_paints(page, "film")
     page.get_by_role("button", name="Play", exact=True).click()
-    app.play_to_end(page)
-    kept = zoomed[1] - zoomed[0] < 2 and app.x_range(page, "aligned") == zoomed
-    report("Train: zoom kept through a replay", "yes" if kept else "NO")
+    app.play_to_end(page, speed="2")
+    report_playback(page, "Train at double speed")
 
-    start, slowest = time.perf_counter(), 0.0
-    app.choose(page, "Projection", "UMAP")
-    seed = page.get_by_role("spinbutton", name="Seed")
-    for number in range(1, 1000):
-        asked = time.perf_counter()
-        seed.fill(str(number))
-        seed.press("Enter")
-        page.wait_for_function("n => location.search.includes(`seed=${n}`)", arg=number, polling=20)
-        slowest = max(slowest, time.perf_counter() - asked)
-        if page.locator("[data-key=shifted]", has_text="UMAP").count():
-            break
-        time.sleep(1)
-    report("UMAP: compiled and all frames laid out", f"{time.perf_counter() - start:.1f} s")
-    report("UMAP: slowest answer to a widget meanwhile", f"{slowest:.2f} s")
+    page.get_by_role("combobox", name="Projection").fill("UMAP")
+    page.get_by_role("slider", name="Frame").evaluate(
+        "slider => { slider.value = 0; slider.oninput(); }"
+    )
+    report_time(
+        "Train: first UMAP picture",
+        page.get_by_role("option", name="UMAP").click,
+        lambda: page.wait_for_function(
+            "document.querySelector('[data-key=film]').textContent.includes('UMAP')", polling=20
+        ),
+    )
+    appears(page, ".mv-player[data-complete=true]")()
+    page.get_by_role("slider", name="Missing rate").press("PageUp")
+    drawn(page, "views")()
+    app.settle(page)
+    missing_rate(page, "Train")
 
 
 def find_k(app: App) -> None:
     page = arrive(app, "Find k: first picture", "Find_k", "[data-key=consensus] .point")
     app.record_paints(page, "pulled")
     report_time("Find k: first frame", lambda: app.press(page, "Find k"), drawn(page, "pulled"))
-    app.play_to_end(page)
+    app.play_to_end(page, speed="1")
     report_playback(page, "Find k")
 
 
@@ -143,24 +161,17 @@ def large_upload(app: App) -> None:
     menu = page.get_by_role("link", name="Train")
     report_time(f"{what}: first picture", menu.click, drawn(page, "views"))
     app.settle(page)
+    missing_rate(page, what)
     report_time(
-        f"{what}: answer to the missing rate",
-        lambda: page.get_by_role("slider", name="Missing rate").press("PageUp"),
-        appears(page, "[data-key=views] .trace:nth-child(2) .point"),
+        f"{what}: scores on screen", lambda: app.press(page, "Train"), appears(page, ".mv-scores b")
     )
-    app.record_paints(page, "shifted", "aligned")
-    report_time(f"{what}: first frame", lambda: app.press(page, "Train"), drawn(page, "shifted"))
-    app.play_to_end(page)
-    report_playback(page, what)
 
 
 def main() -> None:
     print_table(["Measure", "Result"], [])
-    with (
-        TemporaryDirectory() as nothing_compiled,
-        serve(NUMBA_CACHE_DIR=nothing_compiled) as server,
-        chromium() as browser,
-    ):
+    fit_run(START)
+    report("The fit of the Train page, alone", f"{fit_run(START).seconds:.2f} s")
+    with serve() as server, chromium() as browser:
         app = App(server, browser)
         train(app, "a server's first visitor").close()
         replay_and_umap(app, train(app, "a later visitor"))

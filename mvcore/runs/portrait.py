@@ -40,7 +40,9 @@ class Portrait:
     views: list[ViewPortrait]
 
 
-def portrait(samples: Samples, row: int, data: MultiViewData | None, run: Run | None) -> Portrait:
+def portrait(
+    samples: Samples | MultiViewData, row: int, data: MultiViewData | None, run: Run | None
+) -> Portrait:
     """Without ``data`` it has no values, and without ``run`` no cluster and no donors."""
     views = []
     for v, name in enumerate(samples.view_names):

@@ -11,6 +11,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mvcore.cpspan.frames import Frame
+from mvcore.data import MultiViewData
 from mvcore.layout.pictures import Picture
 from mvcore.layout.projection import METHODS
 from mvcore.layout.stages import UNMATCHED, UNTRAINED, Scene
@@ -85,7 +86,9 @@ def empty_picture() -> go.Figure:
 class Painter:
     """Turns scenes of one data set into patches, in one of the ``COLOURINGS``."""
 
-    def __init__(self, samples: Samples, colouring: str = "stage", method: str = "pca") -> None:
+    def __init__(
+        self, samples: Samples | MultiViewData, colouring: str = "stage", method: str = "pca"
+    ) -> None:
         self._samples = samples
         self._colouring = colouring
         self._method = method

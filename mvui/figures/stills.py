@@ -10,7 +10,7 @@ from mvcore.layout.pictures import drawn_part, lay_out
 from mvcore.layout.projection import SteadyLayout
 from mvcore.layout.shift import FullViews
 from mvcore.layout.stages import STAGES, UNMATCHED, UNTRAINED, Scene, Storyboard, stages_of
-from mvcore.runs import Run, Samples, Step, full_data
+from mvcore.runs import Run, Step, full_data
 from mvui.figures import training
 from mvui.figures.narration import caption, moved
 from mvui.figures.prototypes import Painter, empty_picture
@@ -55,7 +55,7 @@ def prototypes(
 def shift(full: MultiViewData, shown: MultiViewData, k: int) -> go.Figure:
     """How each view's k prototypes move when ``full`` loses the views that ``shown`` lacks."""
     found = FullViews(full, check_integer("k", k, 2)).shift(shown.observed)
-    patch = Painter(Samples.of(shown)).patch(Scene("shift", found.after, shift=found), None, True)
+    patch = Painter(shown).patch(Scene("shift", found.after, shift=found), None, True)
     return _titled(patch, f"Missing views shift the prototypes {moved(found)}.")
 
 

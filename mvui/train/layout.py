@@ -7,7 +7,7 @@ import streamlit as st
 
 from mvcore.data import MultiViewData
 from mvcore.data.catalogue import SHIFT_SCENE
-from mvcore.runs import Run, Samples, tables
+from mvcore.runs import Run, tables
 from mvcore.spec import RunSpec
 from mvui.shell import controls, jobs, state, text
 from mvui.train import details, evidence, opening, selection, session, stage
@@ -39,7 +39,7 @@ def main_area(data: MultiViewData) -> None:
                 _offer("See a shift cost accuracy", scene, "A small scene, trained with α = β = 0.")
         with st.container(key="opening"):
             opening.show(data)
-        selection.show(Samples.of(data), data, state.spec().sample, None)
+        selection.show(data, data, state.spec().sample, None)
         return
     with top:
         st.html(f'<div class="mv-lead">{_heading(film)}</div>')

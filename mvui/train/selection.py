@@ -19,7 +19,12 @@ def link(samples: Samples | MultiViewData) -> str:
     return hashlib.sha256(repr(names).encode()).hexdigest()[:12]
 
 
-def show(samples: Samples, data: MultiViewData | None, sample: str | None, run: Run | None) -> None:
+def show(
+    samples: Samples | MultiViewData,
+    data: MultiViewData | None,
+    sample: str | None,
+    run: Run | None,
+) -> None:
     """``sample`` names a bundled data set. ``run`` is None until training has ended."""
     add_style()
     with st.container(key="selection", gap=None):

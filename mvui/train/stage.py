@@ -100,7 +100,7 @@ def show(film: Film, pair: tuple[int, int] | None) -> Reel:
         left, right = st.columns([5, 2], gap="small")
     with left:
         # Until the first scene is ready, the picture from before training stays.
-        waiting = opening.picture()[0] if session.is_current(film) and not scenes else None
+        waiting = opening.last_picture() if session.is_current(film) and not scenes else None
         link = selection.link(film.samples)
         figure = empty_picture()
         chart(figure, key="film", height=_HEIGHT, grow=True, reel=reel, patch=waiting, link=link)

@@ -56,7 +56,7 @@ def empty_picture() -> go.Figure:
     entry = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "showlegend": False}
     outline = {"line": {"color": INK, "width": 1}}
     traces = [
-        {**points, "meta": "quick", "marker": {**coded(), "size": 5.5, "opacity": 0.5}},
+        {**points, "meta": "quick", "marker": {**coded(), "size": 5.5, "opacity": 0.6}},
         {**points, "marker": {**coded(), **_CROSS, "size": 5}},
         {**link, "line": {"color": MUTED, "width": 1}, "opacity": 0.7},
         *({**link, "line": {"width": 1.6}, "opacity": 0.8} for _ in range(_COLOURED_LINKS)),
@@ -182,7 +182,7 @@ class Painter:
             notes.append(_note(f"<b>{self._names[v]}</b>", left, top, "left", "top", size=14))
             if scene.stage in ("lose", "shift") and scene.shift:
                 facts = f"{1 - self._samples.observed[:, v].mean():.0%} missing"
-                if scene.stage == "shift":
+                if scene.stage == "shift" and scene.shift.mean:
                     facts += f" · shift <b>{scene.shift.by_view[v]:.0%}</b>"
                 notes.append(_note(facts, right, bottom, "right", "bottom"))
         return [*notes, self._footer(scene)]
@@ -234,7 +234,7 @@ def _missing(stage: str, places: np.ndarray, colours: np.ndarray) -> dict[str, A
         "marker.symbol": symbol,
         "marker.size": 4.5 if symbol == "x-thin" else 5.5,
         "marker.line.width": 0 if symbol == "circle" else 1,
-        "marker.opacity": 0.5 if symbol == "circle" else 0.85,
+        "marker.opacity": 0.6 if symbol == "circle" else 0.85,
     }
 
 

@@ -95,7 +95,7 @@ def readings_patch(
         words = _change(form, values[start], values[-1], start >= 0) if values else ""
         worse = name == "shift" and bool(values) and round(values[-1], 3) > round(values[start], 3)
         if name == "shift" and first.full_prototypes is None:
-            words, about = "", "none: no view was hidden"
+            words, about = "", "no view was hidden"
         elif worse:
             about = f"{_cause_of_growth(shown[start:], settings)} made it worse"
         elif name == "acc" and "groups_acc" in first.scores:

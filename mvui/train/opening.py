@@ -65,10 +65,12 @@ def pattern(samples: Samples | MultiViewData) -> None:
 
 
 def _words(data: MultiViewData, shift: Shift) -> str:
-    if (data.observed == state.full_data().observed).all():
-        words = "No view is hidden, so nothing shifts: every star is in its ring."
-    else:
+    if (data.observed != state.full_data().observed).any():
         words = f"Missing views <b>shift the prototypes {moved(shift)}</b>, from ring to star."
+    elif data.missing_rate:
+        words = "No view is hidden. The data's own gaps shift the prototypes by an unknown amount."
+    else:
+        words = "No view is missing, so nothing shifts: every star is in its ring."
     if state.spec().k is None:
         words += f" Until training finds k, each view has {_K_UNTIL_FOUND}."
     return words

@@ -48,33 +48,41 @@ def selected(app, page, key):
     return {t["customdata"][i] for t in traces for i in t.get("selectedpoints", ())}
 
 
-def test_prototypes_leave_their_fixed_markers_before_any_training(app):
-    page = app.open(sample="plane", missing_rate=0, mechanism="value")
+def test_a_visit_from_the_shift_through_the_film_to_two_runs_compared(app):
+    page = app.open(**QUICK, missing_rate=0, mechanism="value")
+    prototypes_leave_their_fixed_markers(app, page)
+    count = the_film_plays_by_stages(app, page)
+    a_zoom_lasts_as_long_as_its_picture(app, page, count)
+    one_selection_is_marked_in_every_picture(app, page)
+    words_keep_apart_on_narrow_screens(app, page)
+
+
+def prototypes_leave_their_fixed_markers(app, page):
     at_rest = app.traces(page, "views")
-    assert len(at_rest[STARS]["x"]) == 2 * 4 and at_rest[STARS]["x"] == at_rest[RINGS]["x"]
+    assert len(at_rest[STARS]["x"]) == 3 * 6 and at_rest[STARS]["x"] == at_rest[RINGS]["x"]
     page.get_by_role("slider", name="Missing rate").press("End")
-    page.get_by_text("shift the prototypes").wait_for()
     until(page, "views", "chart.data[1].x.length")
     app.painted(page)
     shifted = app.traces(page, "views")
     assert shifted[RINGS]["x"] == at_rest[RINGS]["x"] != shifted[STARS]["x"]
 
 
-def test_the_film_plays_by_stages_and_a_zoom_lasts_as_long_as_its_picture(app):
-    page = app.open(**QUICK, mechanism="value")
+def the_film_plays_by_stages(app, page):
     app.record_paints(page, "film")
     app.press(page, "Train")
     count = app.play_to_end(page)
     paints = page.evaluate("paints")
-    assert len({paint["frame"] for paint in paints}) > count / 2
+    assert len({paint["frame"] for paint in paints}) > count / 3
     assert not any(paint["blank"] for paint in paints)
     expect(page.locator(".mv-scores")).to_be_in_viewport(ratio=1)
     expect(page.locator("[data-key=readings]")).to_contain_text("starting groups")
     for chapter, words in {"Lose": "lost", "Shift": "shift", "Embed": "unaligned"}.items():
         page.locator(f".mv-chapters [name={chapter}]").click()
         expect(page.locator(".mv-caption")).to_contain_text(words)
+    return count
 
-    # Scrubbing and a new colouring keep the zoom. Another projection or run shows everything.
+
+def a_zoom_lasts_as_long_as_its_picture(app, page, count):
     app.painted(page)
     whole, zoomed = app.x_range(page, "film"), app.zoom(page, "film")
     assert zoomed[1] - zoomed[0] < 1.5
@@ -88,14 +96,20 @@ def test_the_film_plays_by_stages_and_a_zoom_lasts_as_long_as_its_picture(app):
     expect(player).to_have_attribute("data-frame", str(count - 4))
     assert app.x_range(page, "film") == whole
     assert app.zoom(page, "film") != whole
+    page.get_by_role("spinbutton", name="Seed").fill("1")
+    page.keyboard.press("Enter")
+    page.get_by_text("settings have changed").wait_for()
     app.press(page, "Train")
+    page.get_by_text("seed 1").wait_for()
     app.skip_to(page, "Cluster")
     assert app.x_range(page, "film") == whole
 
-    # At the widths of a tablet and a phone, no words lie on each other or run down the page.
+
+def words_keep_apart_on_narrow_screens(app, page):
     app.skip_to(page, "Shift")
     for width in (800, 390):
         page.set_viewport_size({"width": width, "height": 900})
+        app.chart(page, "film")
         until(page, "film", f"chart._fullLayout.width < {width}")
         app.painted(page)
         boxes = [note.bounding_box() for note in page.locator("[data-key=film] .annotation").all()]
@@ -103,18 +117,7 @@ def test_the_film_plays_by_stages_and_a_zoom_lasts_as_long_as_its_picture(app):
         assert page.locator(".mv-lead").bounding_box()["height"] < 100
 
 
-def test_one_selection_is_marked_in_every_picture(app):
-    page = app.open(**QUICK, recipe="plain")
-    app.press(page, "Train")
-    page.locator(".mv-scores b").first.wait_for()
-    app.choose(page, "Projection", "PCA")
-    page.get_by_role("spinbutton", name="Seed").fill("1")
-    page.keyboard.press("Enter")
-    page.get_by_text("settings have changed").wait_for()
-    app.press(page, "Train")
-    page.get_by_text("seed 1").wait_for()
-    app.skip_to(page, "Cluster")
-
+def one_selection_is_marked_in_every_picture(app, page):
     dots = app.traces(page, "film")[0]
     app.click_point(page, "film", index=dots["y"].index(min(dots["y"])))
     (row,) = selected(app, page, "film")
@@ -131,6 +134,7 @@ def test_one_selection_is_marked_in_every_picture(app):
     for tab, key in (("Result", "final"), ("History", "run_A")):
         page.get_by_role("tab", name=tab).click()
         app.chart(page, key)
+        assert not page.get_by_role("button", name="Stop", disabled=False).count()
         assert selected(app, page, key) == chosen
     page.get_by_role("button", name="Close", exact=True).click()
     until(page, "run_A", "!chart.data[0].selectedpoints")

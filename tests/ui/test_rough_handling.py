@@ -136,6 +136,15 @@ def test_another_rate_shows_its_own_shift_and_the_way_back_to_the_run():
     assert "ACC" in words(app) and app.session_state["spec"].missing_rate == 0.5
 
 
+def test_the_scene_is_a_click_away_and_alignment_another():
+    app = visit()
+    for label in ("See a shift cost accuracy", "Now align"):
+        finish(checked(next(b for b in app.button if b.label == label).click().run()))
+    aligned, unaligned = app.session_state["history"]
+    assert (unaligned.spec.alpha, unaligned.spec.beta) == (0, 0)
+    assert aligned.scores["acc"] > unaligned.scores["acc"]
+
+
 def test_an_impossible_k_leaves_the_last_good_run_in_place():
     app = visit(**QUICK)
     press_train(app)

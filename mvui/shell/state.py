@@ -48,10 +48,15 @@ def choose_data(sample: str | None) -> None:
         rate *= bool(_load_sample(sample).observed.all())
         update(sample=sample, k=CATALOGUE[sample].n_clusters, missing_rate=rate)
         return
-    labels = st.session_state["upload"].data.labels
-    n_classes = 0 if labels is None else len(label_codes(labels)[1])
-    usable = SETTINGS["k"].least <= n_classes <= SETTINGS["k"].most
-    update(sample=None, k=n_classes if usable else None, missing_rate=0.0, mechanism="random")
+    k = k_for(st.session_state["upload"].data)
+    update(sample=None, k=k, missing_rate=0.0, mechanism="random")
+
+
+def k_for(data: MultiViewData) -> int | None:
+    """The number of classes, unless there are no labels or they hardly repeat."""
+    n_classes = 0 if data.labels is None else len(label_codes(data.labels)[1])
+    usable = SETTINGS["k"].least <= n_classes <= min(SETTINGS["k"].most, data.n_samples / 2)
+    return n_classes if usable else None
 
 
 def upload() -> OwnData | None:

@@ -15,6 +15,7 @@ _MOST_SAMPLES = 1_000
 # Drawing by content ignores the order of the rows, but has to read them all.
 _MOST_HASHED = 10_000
 _COMPONENTS = 32
+_LEADING = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class UntrainedSpace:
     """Each view's principal components; zero where it is missing."""
     observed: np.ndarray
     weights: np.ndarray
-    """1 a view, or nearly 0 for one that is unrelated to those that split most clearly."""
+    """1 a view, or nearly 0 for one that has nothing to do with the others and no clusters."""
     points: np.ndarray
     """The views side by side, as unit rows. Missing ones are filled from like samples."""
 
@@ -51,7 +52,6 @@ def _shelf(fingerprint: str, seed: int) -> list[UntrainedSpace]:
 
 def _make_space(data: MultiViewData, rng: np.random.Generator) -> UntrainedSpace:
     from mvcore.data.preprocess import Preprocessor
-    from mvcore.partition.agreement import view_agreement
     from mvcore.partition.fusion import fuse_views
 
     rows = np.arange(data.n_samples)
@@ -62,10 +62,20 @@ def _make_space(data: MultiViewData, rng: np.random.Generator) -> UntrainedSpace
     some = data.subset(chosen)
     preprocessor = Preprocessor("auto", _COMPONENTS).fit(some, rng)
     views = preprocessor.transform(some)
-    # Unrelated yes/no columns, counted in full, would break any cloud into lumps.
-    weights = view_agreement(views, some.observed, preprocessor.noise_floors)
+    weights = _weights(views, some.observed, preprocessor.noise_floors)
     points = fuse_views(views, some.observed, weights)
     return UntrainedSpace(rows[chosen], views, some.observed, weights, points)
+
+
+def _weights(views: list[np.ndarray], observed: np.ndarray, floors: list[np.ndarray]) -> np.ndarray:
+    from mvcore.partition.agreement import BY_CHANCE, MUTED, view_agreement, view_dependence
+
+    weights = view_agreement(views, observed, floors)
+    # Yes/no columns that go with nothing else would break any cloud into lumps.
+    for v in np.flatnonzero(view_dependence(views, observed).max(axis=1) < BY_CHANCE):
+        if floors[v][:_LEADING].sum() > views[v][observed[:, v], :_LEADING].var(axis=0).sum() / 2:
+            weights[v] = MUTED
+    return weights / weights.max()
 
 
 def label_free_scores(data: MultiViewData, labels: np.ndarray) -> dict[str, float]:

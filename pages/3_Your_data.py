@@ -2,44 +2,35 @@
 
 import streamlit as st
 
-from mvcore.errors import InputError
 from mvui.shell import page, state, text
-from mvui.your_data import batch, understood
-from mvui.your_data.corrections import corrections
+from mvui.your_data import batch, corrections, understood
 
 page.start("Your data")
-files = batch.uploader()
+files = batch.file_list()
 now_using = st.sidebar.empty()
 
-if files is None:
+if not files.files:
     understood.welcome()
 else:
-    if not st.session_state["your_files"]:
-        st.caption(f"Read earlier: {', '.join(map(text.code, files.names))}")
-    try:
-        with st.sidebar:
-            options = corrections(files)
-        with st.spinner("Reading…"):
-            reading = files.read(options)
-    except InputError as error:
-        text.error(str(error))
-        text.note("The data in use has not changed. The sidebar has each option by its name.")
+    with st.spinner("Reading…"):
+        attempt = files.attempt()
+    with st.sidebar:
+        corrections.sidebar(files, attempt.outline)
+    if isinstance(reading := attempt.result, str):
+        corrections.refusal(files, reading)
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
             understood.headline(reading)
             used = batch.in_use(reading)
-            st.button(
-                "In use on every page" if used else "Use this data",
-                disabled=used,
-                on_click=batch.use,
-                args=(files, reading, options),
-            )
+            label = "In use on every page" if used else "Use this data"
+            st.button(label, disabled=used, on_click=batch.use, args=(files, reading))
             if st.button("Train on it", type="primary"):
                 if not used:
-                    batch.use(files, reading, options)
+                    batch.use(files, reading)
                 state.train()
+        understood.remarks(files.corrections, attempt.options, reading)
         understood.show(reading)
         with st.expander("The same in Python"):
-            st.code(f"import mvcore\n\ndata = {files.call(options)}", wrap_lines=True)
+            st.code(f"import mvcore\n\ndata = {files.call()}", wrap_lines=True)
 
 now_using.caption(f"In use: {text.code(state.data_title())}")

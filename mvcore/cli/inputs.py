@@ -24,6 +24,20 @@ def check_paths(
     check_outputs([out, *others], [*files, reader.get("labels"), reader.get("mask")])
 
 
+def anndata_source(files: list[Path], copy: Path) -> Path:
+    """The input of which ``copy`` is to be the copy: the first that has its ending."""
+    ending = copy.suffix.lower()
+    every = [
+        file for path in files for file in (sorted(path.iterdir()) if path.is_dir() else [path])
+    ]
+    sources = [file for file in every if file.suffix.lower() == ending]
+    if ending not in (".h5mu", ".h5ad") or not sources:
+        raise InputError(
+            "--write-back needs the ending of an input that is an .h5mu or .h5ad file."
+        )
+    return sources[0]
+
+
 def chosen_data(
     spec: RunSpec, files: list[Path], reader: dict[str, Any], quiet: bool
 ) -> MultiViewData:

@@ -1,6 +1,7 @@
 """Groups of options that several commands share."""
 
 import inspect
+import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
@@ -34,7 +35,11 @@ READER = {
         "Repeat for each view.",
         "NAME",
     ),
-    "id_column": Option(_TEXTS, "The column of sample IDs. For one table: TABLE=NAME.", "NAME"),
+    "id_column": Option(
+        _TEXTS,
+        "The column of sample IDs, or 'PREFIX *' for columns. For one table: TABLE=NAME.",
+        "NAME",
+    ),
     "by_position": Option(_FLAG, "Match rows by position, not by ID.", flag="--by-position"),
     "label_column": Option(_TEXT, "The column of labels.", "NAME"),
     "no_labels": Option(_FLAG, "Take no column as labels.", flag="--no-labels"),
@@ -49,7 +54,7 @@ READER = {
     "categorical": Option(
         _TEXTS, "A column whose numbers are categories. May be repeated.", "NAME"
     ),
-    "match_ids": Option(_TEXT, "'loose' ignores leading zeros and letter case.", "exact|loose"),
+    "match_ids": Option(_TEXT, "'loose' ignores case, zeros, prefixes and endings.", "exact|loose"),
     "skip_empty": Option(_FLAG, "Leave out samples that have no view.", flag="--skip-empty"),
 }
 
@@ -82,6 +87,18 @@ def _for_all_or_by_table(name: str, texts: list[str]) -> str | dict[str, str]:
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def as_flags(option: str, value: Any) -> str:
+    """An option of ``mvcore.load`` as it is typed in a shell. None stands for any value."""
+    name = "--view" if option == "views" else flag(option)
+    if isinstance(value, bool):
+        opposite = {"id_column": "--by-position", "label_column": "--no-labels"}
+        return name if value else opposite.get(option, f"--no-{option}")
+    if isinstance(value, dict):
+        value = [f"{k}={v if isinstance(v, str) else ','.join(v)}" for k, v in value.items()]
+    values = [value] if isinstance(value, str) else value or []
+    return " ".join(f"{name} {shlex.quote(text)}" for text in values) or name
 
 
 def setting_options(names: Iterable[str], several: bool = False) -> dict[str, Option]:

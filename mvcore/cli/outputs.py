@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -44,13 +45,15 @@ def deliver_table(table: pd.DataFrame, path: Path | None) -> bool:
 
 
 def deliver(write: Callable[[Path], object], path: Path, spare_suffix: str) -> bool:
-    """Write to ``path``, or else to the temporary folder and return False."""
+    """Write to ``path``, or else try the temporary folder and return False. Never raises."""
     try:
         write(path)
     except Exception as error:
-        spare = Path(tempfile.mkdtemp(prefix="mvcore-")) / f"result{spare_suffix}"
-        write(spare)
         reason = " ".join(str(getattr(error, "strerror", None) or error).split())
-        say(f"Error: Cannot write {str(path)!r} ({reason}). It is in {spare} instead.")
+        rescue = ""
+        with suppress(Exception):  # one output that fails must not cost the others
+            write(spare := Path(tempfile.mkdtemp(prefix="mvcore-")) / f"result{spare_suffix}")
+            rescue = f" It is in {spare} instead."
+        say(f"Error: Cannot write {str(path)!r} ({reason}).{rescue}")
         return False
     return True

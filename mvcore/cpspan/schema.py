@@ -8,7 +8,9 @@ from scipy import sparse
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError, name_some
 from mvcore.numerics.arrays import View
+from mvcore.tables.fitted import homes
 from mvcore.tables.roles import repeated
+from mvcore.tables.table import Block
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Schema:
         return cls(data.view_names, data.feature_names, [view.shape[1] for view in data.views])
 
     def conform(self, data: MultiViewData) -> MultiViewData:
-        """``data`` with the fitted views and columns, matched by name where both have names."""
+        """``data`` with the fitted views and columns, matched by their names."""
         if Schema.of(data) == self:
             return data
         if data.n_views != len(self.widths):
@@ -30,8 +32,10 @@ class Schema:
                 f"The model has {len(self.widths)} views and the new samples have {data.n_views}. "
                 "Give a view that they all lack as rows of NaN."
             )
-        by_name = set(data.view_names) == set(self.view_names)
-        order = [data.view_names.index(n) if by_name else v for v, n in enumerate(self.view_names)]
+        given = zip(data.view_names, data.views, data.feature_names, strict=True)
+        blocks = [Block(name, view, features=features) for name, view, features in given]
+        found = homes(blocks, (self.view_names, self.feature_names, self.widths))
+        order = [next(b for b, own in enumerate(found) if v in own) for v in range(data.n_views)]
         return MultiViewData(
             [self._conform_view(v, data, given) for v, given in enumerate(order)],
             observed=data.observed[:, order],

@@ -1,12 +1,11 @@
-"""Reading users' files. docs/data.md has the formats, rules, options and limits."""
+"""Users' files to raw tables, and the calls that read them. docs/data.md has the rules."""
 
 from mvcore.io.companions import read_covariates, read_folds
-from mvcore.io.limits import Limits
-from mvcore.io.loading import load, read, survey
-from mvcore.io.new_samples import read_new
-from mvcore.io.options import load_call, parse_views
+from mvcore.io.loading import load, read, read_new, survey
 from mvcore.io.report import Reading
 from mvcore.io.sources import Upload
+from mvcore.tables.limits import Limits
+from mvcore.tables.options import load_call, parse_views
 
 __all__ = [
     "Limits",

@@ -7,108 +7,67 @@ import pandas as pd
 
 from mvcore.data import MultiViewData
 from mvcore.data.multiview import missing_rows
-from mvcore.errors import InputError, name_some
-from mvcore.io.contents import Contents
-from mvcore.io.report import Reading, ViewReport
-from mvcore.tables.block import Block
-from mvcore.tables.join import Join, join, no_common_id, spread
+from mvcore.errors import InputError, check_integer, name_some
+from mvcore.io.report import Reading
+from mvcore.tables.contents import Contents
+from mvcore.tables.interpret import Meaning
+from mvcore.tables.join import join, no_common_id, spread
+from mvcore.tables.matrix_sides import fitted_mask, line_up
+from mvcore.tables.table import Block, strings
 
 
-def assemble(
-    views: list[Block],
-    labels: Block | None,
-    mask: Block | None,
-    contents: Contents,
-    *,
-    linked: bool,
-) -> Reading:
-    """``linked`` refuses views that shared samples do not connect, as a fit must."""
-    options = contents.options
-    if labels is not None and pd.isna(labels.matrix).all():
-        contents.notes.append(f"The labels of {labels.name!r} are all missing.")
+def assemble(meaning: Meaning, contents: Contents, *, new: bool) -> Reading:
+    """Shared samples must link the views, unless they are ``new`` ones for a fitted model."""
+    (views, labels, masks), options, notes = meaning, contents.options, contents.notes
+    if labels and pd.isna(labels.matrix).all():
+        notes.append(f"The labels of {labels.name!r} are all missing.")
         labels = None
-    extras = [block for block in (labels, mask) if block is not None]
-    joined = join(views, extras, options.match_ids)
-    present = np.column_stack(joined.rows[: len(views)]) >= 0
-    if linked and joined.sample_ids:
-        _refuse_lone_tables(views, present)
-    for view in views:
-        if isinstance(view.matrix, np.ndarray) and len(present) > view.n_rows:
-            gained = (len(present) - view.n_rows) * view.matrix.shape[1]
-            contents.budget.spend("cells", gained, view.name)
-    observed = np.column_stack(
-        [
-            (rows >= 0) & ~missing_rows(view.matrix, view.name)[rows]
-            for view, rows in zip(views, joined.rows, strict=False)
-        ]
-    )
-    ids = np.array(joined.sample_ids or [str(i) for i in range(len(present))], dtype=object)
-    if mask is not None:
-        if len(absent := ids[joined.rows[-1] < 0]):
-            raise InputError(f"The mask has no row for the sample {name_some(list(absent))}.")
-        observed &= mask.matrix[joined.rows[-1]] > 0
-    kept = observed.any(axis=1)
-    if not kept.all() and not (options.skip_empty and kept.any()):
-        raise InputError(
-            f"These samples have no view at all: {name_some(list(ids[~kept]))}. "
-            "skip_empty=True leaves them out."
-        )
+    mask = _chosen_mask(masks, views, contents)
+    extras = [block for block in (labels, mask) if block]
+    views = views if new else line_up(views, [extra.n_rows for extra in extras], options)
+    ids, rows = join(views, extras, options.match_ids)
+    observed = np.array(rows[: len(views)]) >= 0
+    alone = observed & (observed.sum(axis=0) == 1) & (not new)
+    for lone in np.flatnonzero((alone == observed).all(axis=1))[::-1]:
+        advice = 'Check id_column=, or use orientation="columns" if the columns are the samples.'
+        raise InputError(f"{no_common_id(views[lone], views[0 if lone else 1])} {advice}")
+    for view, found, seen in zip(views, rows, observed, strict=False):
+        gained = (len(found) - view.n_rows) * view.matrix.shape[1]  # as rows of NaN
+        contents.budget.spend("cells", gained * isinstance(view.matrix, np.ndarray), view.name)
+        seen &= ~missing_rows(view.matrix, view.name)[found]
+    if mask:
+        observed &= mask.matrix[rows[-1]].T > 0
+    if not (kept := observed.any(axis=0)).all():
+        empty = name_some(ids.filter(~kept) if ids else np.flatnonzero(~kept).tolist())
+        if not (options.skip_empty and kept.any()):
+            raise InputError(f"Samples with no view at all: {empty}. skip_empty=True skips them.")
+        notes.append(f"Left out for having no view: {empty}.")
     data = MultiViewData(
-        [spread(view.matrix, rows[kept]) for view, rows in zip(views, joined.rows, strict=False)],
-        labels=labels and spread(labels.matrix, joined.rows[len(views)][kept]),
-        observed=observed[kept],
-        sample_ids=ids[kept],
+        [spread(view.matrix, found[kept]) for view, found in zip(views, rows, strict=False)],
+        labels=labels and spread(labels.matrix, rows[len(views)][kept]),
+        observed=observed.T[kept],
+        sample_ids=strings(ids.filter(kept)) if ids else np.flatnonzero(kept),
         view_names=[view.name for view in views],
         feature_names=[view.features for view in views],
     )
-    if linked:
+    if not new:
         data.require_linked_views()
-    return Reading(
-        data,
-        [ViewReport(v.name, v.id_column, v.transposed, v.categorical, v.dropped) for v in views],
-        by_id=views[0].ids is not None,
-        label_source=None if labels is None else _label_source(labels),
-        unmatched=_unmatched(views, labels, joined, present),
-        skipped_samples=list(ids[~kept]),
-        notes=contents.notes,
-    )
+    unmatched = {view.name: ids.filter(own) for view, own in zip(views, alone, strict=True) if ids}
+    if labels and labels.ids:
+        unused = np.isin(np.arange(labels.n_rows), rows[len(views)], invert=True)
+        unmatched.setdefault(labels.name, labels.ids.filter(unused))
+    column = labels and labels.features and f"{labels.features[0]!r} in {labels.name!r}"
+    described = [replace(view, matrix=None, ids=None, blank=None) for view in views]
+    unmatched = {name: strings(found) for name, found in unmatched.items() if found}
+    by_id, notes = views[0].ids is not None, list(dict.fromkeys(notes))
+    return Reading(data, described, by_id, str(column or "an array"), unmatched, notes)
 
 
-def with_distinct_names(views: list[Block]) -> list[Block]:
-    """Files of one name in two folders become ``data`` and ``data (2)``."""
-    taken: set[str] = set()
-    renamed = []
-    for view in views:
-        names = (view.name if n == 1 else f"{view.name} ({n})" for n in range(1, len(views) + 2))
-        taken.add(name := next(name for name in names if name not in taken))
-        renamed.append(replace(view, name=name))
-    return renamed
-
-
-def _label_source(labels: Block) -> str:
-    return f"{labels.features[0]!r} in {labels.name!r}" if labels.features else "an array"
-
-
-def _refuse_lone_tables(views: list[Block], present: np.ndarray) -> None:
-    shared = present[present.sum(axis=1) > 1].any(axis=0)
-    if not shared.all():
-        lone = np.flatnonzero(~shared)[-1]
-        raise InputError(
-            no_common_id(views[lone], views[0 if lone else 1])
-            + ' Check id_column=, or use orientation="columns" if the columns are the samples.'
-        )
-
-
-def _unmatched(
-    views: list[Block], labels: Block | None, joined: Join, present: np.ndarray
-) -> dict[str, list[str]]:
-    alone = present & (present.sum(axis=1, keepdims=True) == 1)
-    found = {
-        view.name: [view.ids[r] for r in rows[only]]
-        for view, rows, only in zip(views, joined.rows, alone.T, strict=False)
-        if view.ids
-    }
-    if labels is not None and labels.ids:
-        unused = np.setdiff1d(np.arange(labels.n_rows), joined.rows[len(views)])
-        found.setdefault(labels.name, [labels.ids[r] for r in unused])
-    return {name: ids for name, ids in found.items() if ids}
+def _chosen_mask(masks: list[Block], views: list[Block], contents: Contents) -> Block | None:
+    options, contents.outline.n_folds = contents.options, len(masks)
+    if not masks and (options.fold or not (options.mask is None or options.mask is False)):
+        raise InputError("No mask was found.")
+    fold = check_integer("fold", options.fold or 0, 0, max(0, len(masks) - 1))
+    if len(masks) > 1 and options.fold is None:
+        contents.notes.append(f"Used the first of {len(masks)} masks; fold= picks another.")
+    return fitted_mask(masks[fold], [view.name for view in views]) if masks else None

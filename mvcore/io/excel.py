@@ -3,62 +3,84 @@
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import xlrd
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from mvcore.errors import InputError
-from mvcore.io.contents import Contents
-from mvcore.io.header import add_table
 from mvcore.io.sources import Source, open_zip
 from mvcore.tables import roles
+from mvcore.tables.contents import Contents
 from mvcore.tables.numbers import NUMBER, decimal_mark, parse_numbers
-from mvcore.tables.table import Table, cell_text, text_array
+from mvcore.tables.table import Table, text_array
 
-_NOTES = re.compile(r"read ?me|notes?|about|info|legend|contents|description|(data )?dictionary")
-_DEFAULT_NAME = re.compile(r"(sheet|tabelle|feuil|hoja|blad|foglio) ?1?|data")
+_is_default_name = roles.named(r"(sheet|tabelle|feuil|hoja|blad|foglio) ?1?|data")
 _ADDRESS = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)""")
 _UNADDRESSED = re.compile(rb"<(?:\w+:)?c\b(?![^>]*\sr\s*=)")
+_FORMULA = re.compile(rb"<c ([^>]*)><f\b(?:[^>]*/>|[^<]*</f>)(?:<v>([^<]*))?")
 _OTHER_KINDS = {"xl/workbook.bin", "content.xml"}
 
+type Sheet = tuple[str, bool, list[list[Any]]]  # name, is it hidden, rows
 
-Sheet = tuple[str, bool, list[list[Any]]]  # name, is it hidden, rows
 
-
-def read_excel(source: Source, contents: Contents) -> None:
-    sheets = {}
+def read(source: Source, contents: Contents) -> Iterator[Table]:
     packed = source.stream.read(2) == b"PK"
     source.stream.seek(0)
+    tables = []
     for name, hidden, rows in (_xlsx_sheets if packed else _xls_sheets)(source, contents):
-        if rows and (name in contents.chosen or not (hidden or _is_notes(name, rows))):
-            sheets[name] = rows
+        if rows and hidden and name not in contents.chosen:
+            contents.wants(name)
+            contents.notes.append(f"Skipped the hidden sheet {name!r} of {source.name!r}.")
         elif rows:
-            contents.on_offer.append(name)
-            why = "hidden" if hidden else "not a table"
-            contents.notes.append(f"Skipped the sheet {name!r} of {source.name!r}: {why}.")
-    for name, rows in sheets.items():
-        unnamed = len(sheets) == 1 and _DEFAULT_NAME.fullmatch(roles.words(name))
-        add_table(_grid(source.stem if unnamed else name, rows, contents), contents)
+            tables.append(_grid(name, rows, contents))
+    data = [table for table in tables if table.role != "notes"]
+    for table in data if data and contents.role != "views" else tables:
+        unnamed = data == [table] and _is_default_name(table.name)
+        yield replace(table, name=source.stem) if unnamed else table
 
 
 def _xlsx_sheets(source: Source, contents: Contents) -> Iterator[Sheet]:
     archive = open_zip(source, contents.budget)
     if _OTHER_KINDS.intersection(map(str.lower, archive.namelist())):
         raise InputError(f"{source.name!r} is another kind of workbook. Save it as .xlsx.")
-    for member in archive.namelist():
-        _spend_sheet(archive.read(member), source.name, contents)
+    members = {name: archive.read(name) for name in archive.namelist()}
+    for xml in members.values():
+        _spend_sheet(xml, source.name, contents)
     source.stream.seek(0)
     book = CalamineWorkbook.from_filelike(source.stream)
-    for sheet in book.sheets_metadata:
-        if sheet.typ == SheetTypeEnum.WorkSheet:
-            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
-            yield sheet.name, sheet.visible != SheetVisibleEnum.Visible, rows
+    for number, sheet in enumerate(book.sheets_metadata, 1):
+        if sheet.typ != SheetTypeEnum.WorkSheet:
+            continue
+        hidden = sheet.visible != SheetVisibleEnum.Visible
+        unused = hidden or roles.names_notes(sheet.name) or contents.chosen
+        # Programs that write formulas without their values number the sheets in this way.
+        xml = members.get(f"xl/worksheets/sheet{number}.xml", b"")
+        if (sheet.name in contents.chosen or not unused) and _lacks_values(xml, members):
+            raise InputError(
+                f"The sheet {sheet.name!r} of {source.name!r} has formulas with no saved value. "
+                "Open it in a spreadsheet program, recalculate it and save it again."
+            )
+        yield (
+            sheet.name,
+            hidden,
+            book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(),
+        )
+
+
+def _lacks_values(xml: bytes, members: dict[str, bytes]) -> bool:
+    """openpyxl saves no result for a formula, and XlsxWriter saves 0."""
+    formulas = _FORMULA.findall(xml) if b"<f" in xml else []
+    uncomputed = b"fullCalcOnLoad" in members.get("xl/workbook.xml", b"")
+    zeros = uncomputed and {value for _, value in formulas} == {b"0"}
+    return zeros or any(not value and b'"str"' not in cell for cell, value in formulas)
 
 
 def _xls_sheets(source: Source, contents: Contents) -> Iterator[Sheet]:
     """The old format goes to xlrd, which bounds a sheet's size where calamine does not."""
+    import xlrd
+
     book = xlrd.open_workbook(
         file_contents=source.stream.read(), logfile=io.StringIO(), on_demand=True, ragged_rows=True
     )
@@ -93,21 +115,14 @@ def _column_number(letters: bytes) -> int:
     return sum(26**i * (letter - 64) for i, letter in enumerate(reversed(letters.upper()[:8])))
 
 
-def _is_notes(name: str, rows: list[list[Any]]) -> bool:
-    if _NOTES.fullmatch(roles.words(name)):
-        return True
-    cells = [cell_text(cell) for row in rows[:50] for cell in row[:50]]
-    has_digits = any(re.fullmatch(r"[-+\d.,eE]+", cell) for cell in cells)
-    named = any(roles.names_ids(cell) or roles.names_labels(cell) for cell in cells)
-    return not (has_digits or named or len(rows) >= 10 or roles.names_label_table(name))
-
-
 def _grid(name: str, rows: list[list[Any]], contents: Contents) -> Table:
     cells = np.array(rows, dtype=object)
     typed = np.frompyfunc(lambda cell: type(cell) in (float, int), 1, 1)(cells).astype(bool)
     numbers, kinds = np.empty(cells.shape), np.full(cells.shape, NUMBER, dtype=np.uint8)
     numbers[typed] = cells[typed]
-    text = text_array([cell_text(cell) for cell in cells[~typed]])
+    text = text_array(cells[~typed])
     decimal = contents.options.decimal or decimal_mark(text, None, name)
     numbers[~typed], kinds[~typed] = parse_numbers(text, decimal)
-    return Table(name, numbers, kinds, lambda r, c: [cell_text(cell) for cell in cells[r, c]])
+    prose = len(rows) < 10 and NUMBER not in kinds and not roles.names_label_table(name)
+    role = "notes" if prose or roles.names_notes(name) else "views"
+    return Table(name, numbers, kinds, lambda r, c: text_array(cells[r, c]), role=role)

@@ -1,4 +1,4 @@
-"""Guarded access to HDF5 files, for MATLAB 7.3 and MuData."""
+"""Guarded access to HDF5 files, for MATLAB 7.3 and AnnData."""
 
 import io
 import struct
@@ -6,10 +6,10 @@ from typing import IO, Any
 
 import h5py
 import numpy as np
-from scipy import sparse
 
 from mvcore.errors import InputError
-from mvcore.io.limits import Budget
+from mvcore.io.sources import DamageError
+from mvcore.tables.limits import Budget
 
 
 def open_hdf5(stream: IO[bytes]) -> h5py.File:
@@ -34,7 +34,7 @@ class _HeapGuard(io.RawIOBase):
                 index, size = struct.unpack("<H6xQ", self._stream.read(16))
                 step = 16 + size + -size % 8 if index else size  # object 0 is the free space
                 if not 0 < step <= end - at:
-                    raise ValueError("its heap of strings is malformed")
+                    raise DamageError("its heap of strings is malformed")
                 at += step
             self.seek(start + count)
         return count
@@ -48,6 +48,8 @@ def member(group: h5py.Group, key: str) -> Any:
 
 
 def read_array(dataset: h5py.Dataset, budget: Budget, name: str) -> np.ndarray:
+    if not isinstance(dataset, h5py.Dataset) or dataset.shape is None:
+        raise DamageError(f"{dataset.name} is no array")
     if dataset.external or dataset.is_virtual:
         raise InputError(f"{name!r} keeps the values of {dataset.name!r} in another file.")
     budget.spend_array(dataset.shape, name)
@@ -55,11 +57,3 @@ def read_array(dataset: h5py.Dataset, budget: Budget, name: str) -> np.ndarray:
     if dataset.nbytes > 2**20 and not dataset.id.get_storage_size():
         raise InputError(f"{name!r} declares {dataset.name!r} but holds no values for it.")
     return np.asarray(dataset.asstr()[()] if h5py.check_string_dtype(dataset.dtype) else dataset)
-
-
-def checked_sparse(matrix: Any) -> Any:
-    """SciPy trusts a sparse matrix's indices, and crashes on damaged ones."""
-    matrix.check_format(full_check=True)
-    if (np.diff(matrix.indptr) < 0).any():
-        raise ValueError("a sparse matrix has damaged indices")
-    return sparse.csr_array(matrix)

@@ -1,6 +1,5 @@
 """MATLAB files, as a dict of arrays, lists (cells), strings and sparse matrices."""
 
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,16 +9,16 @@ import scipy.io
 from scipy import sparse
 
 from mvcore.errors import InputError
-from mvcore.io.contents import Contents
-from mvcore.io.hdf5 import checked_sparse, member, open_hdf5, read_array
+from mvcore.io.hdf5 import member, open_hdf5, read_array
 from mvcore.io.mat5 import MOST_DEPTH, checked_variables
-from mvcore.io.sources import Source
-from mvcore.io.variables import add_variables
+from mvcore.io.numpy_files import checked_sparse
+from mvcore.io.sources import DamageError, Source
+from mvcore.tables.contents import Contents, Variables
 
 _HDF5_SIGNATURE = b"\x89HDF"
 
 
-def read_matlab(source: Source, contents: Contents) -> None:
+def read(source: Source, contents: Contents) -> Iterator[Variables]:
     start = source.stream.read(516)
     source.stream.seek(0)
     if _HDF5_SIGNATURE in (start[:4], start[512:]):
@@ -28,14 +27,11 @@ def read_matlab(source: Source, contents: Contents) -> None:
     elif start[126:128] in (b"IM", b"MI"):
         variables = {}
         for stream in checked_variables(source, contents):
-            with warnings.catch_warnings(action="ignore"):
-                loaded = scipy.io.loadmat(stream)
+            loaded = scipy.io.loadmat(stream)
             variables |= {k: _from_scipy(v) for k, v in loaded.items() if not k.startswith("__")}
     else:
         raise InputError(f"{source.name!r} is not a MATLAB file of version 5 to 7.3.")
-    earlier = len(contents.parts)
-    add_variables(dict(_flat(variables)), source, contents)
-    contents.either_way |= {part.name for part in contents.parts[earlier:]}
+    yield Variables(source.name, dict(_flat(variables)))
 
 
 def _flat(variables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -77,6 +73,8 @@ def _from_hdf5(node: Any, name: str, contents: Contents, depth: int) -> Any:
         fields = {key: _from_hdf5(member(node, key), name, contents, depth + 1) for key in keys}
         if "MATLAB_sparse" not in node.attrs:
             return fields
+        if not isinstance(fields.get("jc"), np.ndarray):
+            raise DamageError("a sparse matrix lacks its columns")
         shape = (int(node.attrs["MATLAB_sparse"]), fields["jc"].size - 1)
         budget.spend_array(shape, name, stored=0)
         values, rows, starts = (np.ravel(fields.get(key, [])) for key in ("data", "ir", "jc"))

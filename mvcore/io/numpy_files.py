@@ -1,5 +1,6 @@
 """NumPy's .npz and .npy, and SciPy's sparse .npz. Nothing is ever unpickled."""
 
+from collections.abc import Iterator
 from typing import IO, Any
 
 import numpy as np
@@ -7,17 +8,14 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from mvcore.errors import InputError
-from mvcore.io.contents import Contents
-from mvcore.io.hdf5 import checked_sparse
-from mvcore.io.sources import Source, open_zip
-from mvcore.io.variables import add_variables
+from mvcore.io.sources import DamageError, Source, open_zip
+from mvcore.tables.contents import Contents, Variables
 
 
-def read_npy(source: Source, contents: Contents) -> None:
-    add_variables({source.stem: _array(source.stream, source.name, contents)}, source, contents)
-
-
-def read_npz(source: Source, contents: Contents) -> None:
+def read(source: Source, contents: Contents) -> Iterator[Variables]:
+    if source.suffix == ".npy":
+        yield Variables(source.name, {source.stem: _array(source.stream, source.name, contents)})
+        return
     archive = open_zip(source, contents.budget)
     variables: dict[str, Any] = {}
     for name in archive.namelist():
@@ -29,7 +27,15 @@ def read_npz(source: Source, contents: Contents) -> None:
         matrix = sparse.load_npz(source.stream)
         compressed = matrix if hasattr(matrix, "indptr") else matrix.tocsr()
         variables = {source.stem: checked_sparse(compressed)}
-    add_variables(variables, source, contents)
+    yield Variables(source.name, variables)
+
+
+def checked_sparse(matrix: Any) -> Any:
+    """SciPy trusts a sparse matrix's indices, and crashes on damaged ones."""
+    matrix.check_format(full_check=True)
+    if (np.diff(matrix.indptr) < 0).any():
+        raise DamageError("a sparse matrix has damaged indices")
+    return sparse.csr_array(matrix)
 
 
 def _array(stream: IO[bytes], name: str, contents: Contents) -> np.ndarray:

@@ -7,17 +7,8 @@ import numpy as np
 from mvcore.data import MultiViewData
 from mvcore.errors import name_some
 from mvcore.numerics.arrays import label_codes
-
-
-@dataclass(frozen=True)
-class ViewReport:
-    """How one view was read."""
-
-    name: str
-    id_column: str | None  # None where the IDs were the header, or there were none
-    transposed: bool
-    categorical: list[str]
-    dropped: dict[str, str]  # column: reason
+from mvcore.tables.columns import cautions
+from mvcore.tables.table import Block
 
 
 @dataclass(frozen=True)
@@ -25,11 +16,10 @@ class Reading:
     """The result of ``read``. Every string in it may hold users' text."""
 
     data: MultiViewData
-    views: list[ViewReport]
+    views: list[Block]  # how each was read; the values are in ``data``
     by_id: bool
-    label_source: str | None
+    label_source: str
     unmatched: dict[str, list[str]]  # table: its IDs that no other view has
-    skipped_samples: list[str]
     notes: list[str]
 
     @property
@@ -40,19 +30,8 @@ class Reading:
 
     @property
     def cautions(self) -> list[str]:
-        """The choices that a caller who sees only the data should hear of."""
-        lines = []
-        for view in self.views:
-            if view.categorical:
-                lines.append(
-                    f"Text columns of {view.name!r} used as categorical features: "
-                    f"{name_some(view.categorical)}. If one holds labels, name it in label_column=."
-                )
-            if text := [name for name, why in view.dropped.items() if why.startswith("text")]:
-                lines.append(f"Columns of free text left out of {view.name!r}: {name_some(text)}.")
-        if self.skipped_samples:
-            lines.append(f"Left out for having no view: {name_some(self.skipped_samples)}.")
-        return lines
+        """All that was left out or given a role unasked."""
+        return [*cautions(self.views), *self.notes]
 
     def describe_labels(self) -> str:
         if self.data.labels is None:
@@ -72,10 +51,9 @@ class Reading:
             facts = [_count(seen.sum(), "sample"), _count(matrix.shape[1], "feature")]
             facts += [f"IDs in {view.id_column!r}"] if view.id_column else []
             facts += ["samples in columns"] if view.transposed else []
-            facts += [f"not features: {name_some(list(view.dropped))}"] if view.dropped else []
             lines.append(f"  {view.name!r}: {', '.join(facts)}")
         lines += [f"IDs only in {t!r}: {name_some(ids)}." for t, ids in self.unmatched.items()]
-        return "\n".join([*lines, *self.cautions, *self.notes])
+        return "\n".join([*lines, *self.cautions])
 
 
 def _count(number: int, noun: str) -> str:

@@ -4,19 +4,41 @@ import gzip
 import io
 import os
 import re
+import traceback
 import zipfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from mvcore.errors import InputError
-from mvcore.io.limits import GIB, Budget
+from mvcore.tables.contents import Contents
+from mvcore.tables.limits import GIB, Budget
+from mvcore.tables.roles import natural_order
 
 # A gzip stream does not declare its size reliably, so it may grow only this many times.
 _GZIP_GROWTH = 200
-_CLUTTER = re.compile(r"(.*/)?(__MACOSX/.*|(\.|~\$|readme|licen[sc]e|changelog)[^/]*)", re.I)
+_CLUTTER = re.compile(
+    r"(.*/)?(__MACOSX/.*|(\.|_SUCCESS|_(common_)?metadata|~\$|(?i:readme|licen[sc]e|changelog))[^/]*/?)"
+)
+# A part that Spark or Dask wrote: the table's folder, any such as site=north, and the file.
+_PART = re.compile(r"(?:(.*?)/)??(?:[^/=]+=[^/]*/)*part[-.]\d[^/]*\.parquet")
+_OUR_CODE = str(Path(__file__).parents[1]) + os.sep
+# The module that reads each ending. It is imported on first use, with its library.
+READERS = {
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".tab", ".dat", ".gct"), "text"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "excel"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".npz", ".npy"), "numpy_files"),
+    **dict.fromkeys((".h5mu", ".h5ad"), "anndata_files"),
+    ".mat": "matlab",
+}
+
+
+class DamageError(Exception):
+    """What a reader raises on bytes that its format does not allow."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +55,7 @@ class Source:
 
     name: str
     stream: IO[bytes]
+    parts: dict[str, IO[bytes]] = field(default_factory=dict)  # of a table that is a folder
 
     @property
     def suffix(self) -> str:
@@ -57,30 +80,38 @@ def refusing_damage(name: str) -> Iterator[None]:
     except MemoryError as error:
         raise InputError(f"There is not enough memory to read {name!r}.") from error
     except BaseException as error:  # a panic in a Rust library is no Exception
+        files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
+        if isinstance(error, TypeError):  # compiled code raises it for a wrong call
+            files = [file for file in files if file.endswith(".py")]
+        if files[-1].startswith(_OUR_CODE) and type(error).__module__ == "builtins":
+            raise  # a bug of ours must look like one
         reason = " ".join(str(error).split())[:200] or type(error).__name__
         raise InputError(f"{name!r} is truncated or damaged ({reason}).") from error
 
 
-def open_sources(
-    file: Any, suffixes: Collection[str], budget: Budget, notes: list[str]
-) -> Iterator[Source]:
-    """Yield the file, or each file of a folder or zip that has one of ``suffixes``."""
+def open_sources(file: Any, contents: Contents) -> Iterator[Source]:
+    """Yield the file, or each data file of a folder or zip."""
     if not is_file(file):
-        raise InputError(f"Expected a path or an Upload, not {type(file).__name__}.")
+        raise InputError(f"Expected a path, an Upload or a DataFrame, not {type(file).__name__}.")
     if isinstance(file, Upload):
-        budget.spend("file_bytes", len(file.content), file.name)
-        yield from _unpack(Source(file.name, io.BytesIO(file.content)), suffixes, budget, notes)
+        contents.budget.spend("file_bytes", len(file.content), file.name)
+        yield from _unpack(Source(file.name, io.BytesIO(file.content)), contents)
         return
+
+    def opened(name: str | Path) -> IO[bytes]:
+        contents.budget.spend("file_bytes", (path / name).stat().st_size, (path / name).name)
+        return (path / name).open("rb")
+
     path = Path(file).expanduser()
     try:
-        if path.is_dir():
-            names = sorted(member.name for member in path.iterdir() if member.is_file())
-            for name in _readable(names, suffixes, path.name, notes):
-                yield from open_sources(path / name, suffixes, budget, notes)
+        if not path.is_dir():
+            with opened("") as stream:
+                yield from _unpack(Source(path.name, stream), contents)
             return
-        with path.open("rb") as stream:
-            budget.spend("file_bytes", path.stat().st_size, path.name)
-            yield from _unpack(Source(path.name, stream), suffixes, budget, notes)
+        parts = [p.relative_to(path).as_posix() for p in path.glob("*/**/part[-.][0-9]*.parquet")]
+        names = {p.name + "/" * p.is_dir() for p in path.iterdir()}
+        names -= {part.partition("/")[0] + "/" for part in parts}
+        yield from _members([*names, *parts], opened, path.resolve().name, contents)
     except OSError as error:
         raise InputError(f"Cannot open {str(path)!r}: {error.strerror}.") from error
 
@@ -93,21 +124,37 @@ def open_zip(source: Source, budget: Budget) -> zipfile.ZipFile:
     return archive
 
 
-def _unpack(
-    source: Source, suffixes: Collection[str], budget: Budget, notes: list[str]
-) -> Iterator[Source]:
-    budget.spend("parts", 1, source.name)
+def _unpack(source: Source, contents: Contents) -> Iterator[Source]:
+    contents.budget.spend("parts", 1, source.name)
     with refusing_damage(source.name):
         if source.suffix == ".gz":
-            source = _gunzip(source, budget)
+            source = _gunzip(source, contents.budget)
         if source.suffix != ".zip":
             yield source
             return
-        archive = open_zip(source, budget)
-        names = sorted(member.filename for member in archive.infolist() if not member.is_dir())
-        for name in _readable(names, suffixes, source.name, notes):
-            member = Source(name, io.BytesIO(archive.read(name)))
-            yield from _unpack(member, suffixes, budget, notes)
+        packed = open_zip(source, contents.budget)
+        names = [member.filename for member in packed.infolist() if not member.is_dir()]
+        yield from _members(names, lambda n: io.BytesIO(packed.read(n)), source.name, contents)
+
+
+def _members(
+    names: list[str], opened: Callable[[str], IO[bytes]], folder: str, contents: Contents
+) -> Iterator[Source]:
+    tables: dict[str, list[str]] = {}
+    for name in sorted(filterfalse(_CLUTTER.fullmatch, names), key=natural_order):
+        if part := _PART.fullmatch(name):
+            tables.setdefault(PurePosixPath(part[1] or folder).stem + ".parquet", []).append(name)
+        elif PurePosixPath(name.lower().removesuffix(".gz")).suffix in READERS and name[-1] != "/":
+            tables[name] = []
+        else:
+            contents.notes.append(f"Skipped {name!r} in {folder!r}: not a data file.")
+    if not tables:
+        raise InputError(f"{folder!r} holds no data file.")
+    for name, members in tables.items():
+        with ExitStack() as stack:
+            parts = {member: stack.enter_context(opened(member)) for member in members}
+            stream = parts[members[0]] if parts else stack.enter_context(opened(name))
+            yield from _unpack(Source(name, stream, parts), contents)
 
 
 def _gunzip(source: Source, budget: Budget) -> Source:
@@ -123,24 +170,3 @@ def _gunzip(source: Source, budget: Budget) -> Source:
         budget.spend("unpacked_bytes", size, source.name)
         stream.seek(0)
         return Source(source.name[:-3], io.BytesIO(stream.read(size)))
-
-
-def _readable(
-    names: list[str], suffixes: Collection[str], folder: str, notes: list[str]
-) -> list[str]:
-    wanted = []
-    for name in names:
-        if _CLUTTER.fullmatch(name):
-            continue
-        if PurePosixPath(name.lower().removesuffix(".gz")).suffix in suffixes:
-            wanted.append(name)
-        else:
-            notes.append(f"Skipped {name!r} in {folder!r}: not a data format.")
-    if not wanted:
-        raise InputError(f"{folder!r} holds no data file.")
-    return sorted(wanted, key=natural_order)
-
-
-def natural_order(name: str) -> str:
-    """A sort key that puts X2 before X10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name)

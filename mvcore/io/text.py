@@ -1,139 +1,115 @@
-"""CSV, TSV and space-separated text: the encoding, the separator and the lines above the data."""
+"""Delimited text, GCT and GEO series matrices.
 
-import csv
-import io
+The first lines, where titles and headers of any width stand, are split here. Arrow parses the rest.
+"""
+
 import re
-from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 
-import clevercsv
-from bs4.dammit import UnicodeDammit
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from mvcore.errors import InputError, name_some
-from mvcore.io import footnotes
-from mvcore.io.contents import Contents
-from mvcore.io.header import add_table
+from mvcore.io.lines import Layout, lay_out
 from mvcore.io.sources import Source
-from mvcore.io.text_cells import REMARK, DelimitedText, ragged_line
-from mvcore.tables.roles import names_samples
+from mvcore.tables import numbers
+from mvcore.tables.contents import Contents
+from mvcore.tables.table import Table, Text, as_slice, from_cells
 
 _USUAL_ENCODINGS = ["utf-8", "windows-1252"]  # a byte-order mark comes before both
-_LINE = re.compile(r'(?:[^\r\n"]++|(?<![^,;\t| \r\n])"[^"]{0,999}+"|")++')  # quotes may hold breaks
-_LINE_ENDS = ("\n", "\r\n", "\r")
-_HEAD_LINES, _HEAD_SIZE = 60, 2**21
-_TITLE_LINES = 12
+_GAPS = [
+    case(gap) for gap in ("", *numbers.ABSENT_SPELLINGS) for case in (str, str.upper, str.title)
+]
+_GCT = re.compile(rb"#1\.[23]\s*?[\r\n]+(\d+)\t\d+(?:\t\d+\t(\d+))?\t*[\r\n]+")
 
 
-def read_text(source: Source, contents: Contents) -> None:
-    text = _decoded(source, contents)
-    separator = contents.options.separator or _separator(text, source.suffix)
-    if separator == " ":
-        text = _single_spaced(text)
-    lines = [line for line in _head(text) if _is_row(line[0], separator)]
-    if not lines:
-        raise InputError(f"{source.name!r} is empty.")
-    counts = [_n_fields(line[0], separator) for line in lines]
-    width = Counter(reversed(counts)).most_common(1)[0][0]
-    text, notes = footnotes.split_text(text, separator, width)
-    if notes:
-        contents.notes.append(f"Skipped below the table {source.stem!r}: {name_some(notes)}.")
-        lines = [line for line in lines if line.start() < len(text)]
-    top, start = _squared_top(lines, counts, width, separator, source.name)
-    cells = DelimitedText(source.name, top, text, start, separator, width)
-    contents.budget.spend_array((cells.most_rows, width), source.name)
-    add_table(cells.table(source.stem, contents.options.decimal), contents)
-
-
-def _decoded(source: Source, contents: Contents) -> str:
-    given = contents.options.encoding
-    decoded = UnicodeDammit(
-        source.stream.read(), user_encodings=[given] if given else _USUAL_ENCODINGS
+def read(source: Source, contents: Contents) -> Iterator[Table]:
+    content, options, name = _as_utf8(source, contents), contents.options, source.stem
+    gct = _GCT.match(content)
+    layout = lay_out(content[gct.end() if gct else 0 :], source.name, options.separator)
+    n_lines = np.count_nonzero(
+        np.frombuffer(layout.body, np.uint8) == (10 if b"\n" in content else 13)
     )
-    text, encoding = decoded.unicode_markup, str(decoded.original_encoding)
-    if text is None or decoded.contains_replacement_characters or "\0" in text:
-        raise InputError(
-            f"{source.name!r} holds bytes that are not text. It is damaged, or needs encoding=."
-        )
-    if not encoding.startswith("utf") and encoding != given:
-        contents.notes.append(f"Read {source.name!r} as {encoding}; encoding= sets another.")
-    return text
+    contents.budget.spend_array((len(layout.top) + int(n_lines), layout.width), source.name)
+    table = replace(_table(layout, options.decimal, quoted=b'"' in content), name=name)
+    if gct:  # version 1.3 has rows under the header that describe the samples
+        rows, first = table.filled_rows, 1 + int(gct[2] or 0)
+        if len(rows) - first != int(gct[1]):
+            raise InputError(f"{source.name!r} lacks rows that it declares. It may be truncated.")
+        layout.skipped += [table.cell(r, 0) for r in rows[1:first]]
+        table = replace(table.take(rows[first:]), header=table.row(0), samples_in="columns")
+    if lines := [line[:60] for line in dict.fromkeys(layout.skipped)]:
+        contents.notes.append(f"Skipped lines of {name!r} that are no data: {name_some(lines, 3)}.")
+    yield table
 
 
-def _head(text: str) -> list[re.Match[str]]:
-    """The first lines that are not empty; fewer of them if they are very long."""
-    lines = []
-    for line in _LINE.finditer(text):
-        if line[0].strip():
-            lines.append(line)
-        if len(lines) == _HEAD_LINES or (len(lines) > 8 and line.end() > _HEAD_SIZE):
-            break
-    return lines
+def _as_utf8(source: Source, contents: Contents) -> bytes:
+    content, given, sound = source.stream.read(), contents.options.encoding, True
+    if given or not content.isascii():
+        from bs4.dammit import UnicodeDammit  # slow to import
+
+        decoded = UnicodeDammit(content, user_encodings=[given] if given else _USUAL_ENCODINGS)
+        text, encoding = decoded.unicode_markup or "", str(decoded.original_encoding)
+        content, sound = text.encode(errors="replace"), not decoded.contains_replacement_characters
+        if not encoding.startswith("utf") and encoding != given:
+            contents.notes.append(f"Read {source.name!r} as {encoding}; encoding= sets another.")
+    if b"\0" in content or not sound:
+        raise InputError(f"{source.name!r} is not all text. It is damaged, or needs encoding=.")
+    return content
 
 
-def _separator(text: str, suffix: str) -> str:
-    lines = [line[0][:200] for line in _head(text) if not REMARK.match(line[0])][-15:]
-    # In a file named .csv, a space or two are part of a name such as "Luminal A".
-    spaced = suffix not in (".csv", ".tsv") or not any("," in line for line in lines)
-    marks = [",", ";", "\t", "|", *([" "] if spaced else [])]
-    dialect = clevercsv.Detector().detect("\n".join(lines) + "\n", delimiters=marks)
-    return dialect.delimiter if dialect and dialect.delimiter in marks else ","
+def _table(layout: Layout, decimal: str | None, quoted: bool) -> Table:
+    top = pa.array([cell for row in layout.top for cell in row], pa.large_string())
+    mark = decimal or numbers.voted_mark(top) or (None if layout.separator == ";" else ".")
+    typed = _typed_columns(top, layout.width, mark) if mark and layout.body else []
+    try:
+        body = _parse(layout, typed, mark or ".", quoted)
+    except pa.ArrowInvalid:  # a number further down is spelled in a way that Arrow does not know
+        body = _parse(layout, typed := [], ".", quoted)
+    worded = np.setdiff1d(np.arange(layout.width), typed).tolist()
+    text = pa.concat_arrays([top, *(piece for c in worded for piece in body[c].chunks)])
+    if not (mark and typed):
+        mark = decimal or numbers.decimal_mark(text, layout.separator, layout.name)
+    start, columns = len(layout.top), as_slice(typed or [0], layout.width)
+    values = np.empty((start + len(body), layout.width))
+    for batch in body.select(typed).to_batches() if typed else []:
+        tensor = batch.to_tensor(null_to_nan=True, row_major=False)
+        values[start : (start := start + len(batch)), columns] = tensor.to_numpy()
+    return from_cells(values, worded, text, len(layout.top), mark)
 
 
-def _single_spaced(text: str) -> str:
-    while "  " in text:
-        text = text.replace("  ", " ")
-    for end in "\n\r":
-        text = text.replace(f" {end}", end).replace(f"{end} ", end)
-    return text.strip(" ")
+def _typed_columns(top: Text, width: int, mark: str) -> list[int]:
+    """The columns that Arrow can read straight to numbers, since their spelling does not matter."""
+    lower = top[len(top) // width // 2 * width :]
+    kinds = numbers.parse_numbers(lower, mark)[1].reshape(-1, width)
+    codes = np.asarray(pc.match_substring_regex(lower, r"^(0\d+|\d{16,})$")).reshape(-1, width)
+    typed = (kinds.max(axis=0) == numbers.NUMBER) & ~codes.any(axis=0)
+    return (1 + np.flatnonzero(typed[1:])).tolist()  # only text tells an empty row from NA, NA, ...
 
 
-def _squared_top(
-    lines: list[re.Match[str]], counts: list[int], width: int, separator: str, name: str
-) -> tuple[str, int]:
-    """Rewrite titles and header at the table's width. Return them, and where the rest starts."""
-    text, first = lines[0].string, counts.index(width)
-    if width == 1 and not text[: lines[0].start()].strip() and not first:
-        return "", 0  # in a single column, an empty line is a gap
-    rows = [_fields(line[0], separator) for line in lines[:first]]
-    touches = [
-        i == 0 or text[lines[i - 1].end() : line.start()] in _LINE_ENDS
-        for i, line in enumerate(lines)
-    ]
-    if first and touches[first]:
-        if any(rows[-1][width:]):
-            raise ragged_line(name, lines[first - 1][0], counts[first - 1], width)
-        if counts[first - 1] == width - 1 and _has_row_names(lines[first:], separator):
-            rows[-1].insert(0, "")  # R writes no name for its column of row names
-    # An empty line before a row of words tells "key, value" lines above it from the header.
-    gaps = [
-        i
-        for i, line in enumerate(lines[:_TITLE_LINES])
-        if not touches[i] and line[0].lstrip('"')[:1].isalpha()
-    ]
-    last = max(first, gaps[0]) if gaps and max(counts[: gaps[0]]) <= width else first
-    rows += [_fields(line[0], separator) for line in lines[first:last]]
-    rows += [[]] if last in gaps else []
-    top = io.StringIO()
-    for row in rows:
-        cells = row[:1] if any(row[width:]) else row
-        csv.writer(top, delimiter=separator).writerow((cells + [""] * width)[:width])
-    return top.getvalue(), lines[last].start()
+def _parse(layout: Layout, typed: list[int], mark: str, quoted: bool) -> pa.Table:
+    """The body, with numbers in the ``typed`` columns and text in the others."""
+    types = dict.fromkeys(map(str, range(layout.width)), pa.large_string())
+    types |= dict.fromkeys(map(str, typed), pa.float64())
+    others: list[str] = []
 
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        others.append(row.text)
+        return "skip"
 
-def _has_row_names(lines: list[re.Match[str]], separator: str) -> bool:
-    """Not if the extra field is a trailing separator, or the line above was only a title."""
-    trailing = all(line[0].rstrip(" ").endswith(separator) for line in lines)
-    return not trailing and not names_samples(_fields(lines[0][0], separator)[0])
-
-
-def _is_row(line: str, separator: str) -> bool:
-    """A line that starts with # is a remark, unless it is a header such as ``#ID,a,b``."""
-    header = separator != " " and re.match(rf"#[^ ]*{re.escape(separator)}", line[:200])
-    return bool(header or not REMARK.match(line))
-
-
-def _fields(line: str, separator: str) -> list[str]:
-    return next(csv.reader(io.StringIO(line, newline=""), delimiter=separator))
-
-
-def _n_fields(line: str, separator: str) -> int:
-    return len(_fields(line, separator)) if '"' in line else line.count(separator) + 1
+    if not layout.body:
+        return pa.schema(types).empty_table()
+    # Arrow pays for each column of each block, so wide tables get large blocks.
+    block_size = min(2**30, max(2**20, 2**12 * layout.width))
+    reading = pyarrow.csv.ReadOptions(column_names=list(types), block_size=block_size)
+    parsing = pyarrow.csv.ParseOptions(delimiter=layout.separator, invalid_row_handler=set_aside)
+    parsing.newlines_in_values, parsing.ignore_empty_lines = quoted, layout.width > 1
+    converting = pyarrow.csv.ConvertOptions(column_types=types, null_values=_GAPS)
+    converting.decimal_point, converting.check_utf8 = mark, False
+    body = pyarrow.csv.read_csv(pa.py_buffer(layout.body), reading, parsing, converting)
+    for line in others:
+        layout.skip(line)
+    return body

@@ -1,4 +1,6 @@
-"""From cells to views, for files and DataFrames alike.
+"""What tables mean, for files and DataFrames alike.
 
-A ``Table`` of cells becomes a ``Block`` of numeric features, and blocks are joined by sample ID.
+``interpret`` is the path: find each ``header``, weigh the ``keys`` that may name the samples by
+the ``evidence`` of all tables, stand each table ``upright``, give its ``columns`` their roles, and
+``join`` the resulting blocks.
 """

@@ -1,112 +1,71 @@
-"""Views and labels given as pandas objects."""
+"""Views and labels that are already in memory, on the same path as files."""
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mvcore.errors import InputError, name_some
-from mvcore.tables import roles
-from mvcore.tables.block import Block, feature_block, label_block, with_ids
+from mvcore.tables.columns import cautions
+from mvcore.tables.contents import Contents, Part
+from mvcore.tables.interpret import interpret
 from mvcore.tables.join import join, spread
-from mvcore.tables.table import cell_text, from_frame
+from mvcore.tables.options import Options
+from mvcore.tables.table import Block, cell_text, from_frame, strings, values_text
 
 
-@dataclass(frozen=True)
-class Aligned:
-    """Matrices whose rows are the same samples, with the names that the frames carried."""
-
+class Aligned(NamedTuple):
     views: list[Any]
     labels: Any
     sample_ids: list[str] | None
     feature_names: list[list[str] | None]
 
 
+def as_part(value: Any, name: str, role: str = "views") -> Part:
+    """A DataFrame, or else a Series or array of labels or an array that is a mask."""
+    if isinstance(value, pd.DataFrame):
+        if value.empty:
+            raise InputError(f"{name!r} must be samples x features, not of shape {value.shape}.")
+        return replace(from_frame(value, name), role=role, samples_in="rows")
+    matrix = np.asarray(value).reshape(-1, 1) if role == "labels" else np.asarray(value)
+    if not isinstance(value, pd.Series):
+        return Block(name, matrix, role=role)
+    ids, index = values_text(value.index), cell_text(value.index.name)
+    return Block(name, matrix, ids, role=role, id_column=index)
+
+
 def align_frames(views: Sequence[Any], labels: Any, names: list[str]) -> Aligned:
-    """Join DataFrames by their index or ID column, and encode their categories."""
-    frames = {v: view for v, view in enumerate(views) if isinstance(view, pd.DataFrame)}
-    labels = as_series(labels)
-    indexed = [*frames.values(), *([labels] if isinstance(labels, pd.Series) else [])]
-    blocks, extras = {}, []
-    for v, frame in frames.items():
-        blocks[v], found = _frame_block(frame, names[v], index_ids(frame, indexed))
-        extras += found
-    if isinstance(labels, pd.Series):
-        ids = index_ids(labels, indexed) if any(b.ids for b in blocks.values()) else None
-        extras = [Block("labels", labels.to_numpy()[:, None], ids)]
-    elif labels is not None:
-        extras = [Block("labels", np.asarray(labels).reshape(-1, 1))]
-    matrices, features = (
-        list(views),
-        [blocks[v].features if v in blocks else None for v in range(len(views))],
-    )
-    for v, block in blocks.items():
-        matrices[v] = block.matrix
-    named = {v: block for v, block in blocks.items() if block.ids is not None}
-    if not named:
-        return Aligned(matrices, extras[0].matrix if extras else None, None, features)
-    joined = join(list(named.values()), extras[:1])
-    if len(named) < len(views) and any(b.ids != joined.sample_ids for b in named.values()):
+    """Join the DataFrames among the views. Views without IDs follow by position."""
+    given = dict(zip(names, views, strict=True))
+    frames = {name: view for name, view in given.items() if isinstance(view, pd.DataFrame)}
+    contents = Contents(Options())
+    contents.parts += [] if labels is None else [as_part(labels, "the labels", "labels")]
+    contents.label_files = ["the labels"]
+    contents.parts += [as_part(frame, name) for name, frame in frames.items()]
+    try:
+        blocks, found, _ = interpret(contents)
+        named = [view for view in blocks if view.ids] or blocks
+        ids, places = join(named, [found] if found else [], None)
+    except InputError as error:
+        hint = " mvcore.load takes DataFrames with these options." * ("=" in str(error))
+        raise InputError(f"{error}{hint}") from None
+    for caution in [*cautions(blocks), *contents.notes]:
+        warnings.warn(caution, stacklevel=3)
+    rows = {view.name: own for view, own in zip(named, places, strict=False)}
+    reordered = any((own != np.arange(len(own))).any() for own in rows.values())
+    if reordered and (bare := [name for name in names if name not in rows]):
         raise InputError(
-            f"The view {name_some([n for v, n in enumerate(names) if v not in named])} has no "
-            "sample IDs, and the others list different samples or orders. Give it an index of IDs."
+            f"The view {name_some(bare)} has no sample IDs, and the others list different "
+            "samples or orders. Give it an index of IDs."
         )
-    for v, rows in zip(named, joined.rows, strict=False):
-        matrices[v] = spread(matrices[v], rows)
-    labels = spread(extras[0].matrix, joined.rows[-1]) if extras else None
-    return Aligned(matrices, labels, joined.sample_ids, features)
-
-
-def as_series(labels: Any) -> Any:
-    """A DataFrame of labels, perhaps with a column of IDs, as a Series. Anything else as it is."""
-    if not isinstance(labels, pd.DataFrame):
-        return labels
-    ids = [column for column in labels.columns if roles.names_samples(str(column))]
-    frame = labels.set_index(ids[0]) if ids else labels
-    if frame.shape[1] != 1:
-        raise InputError(f"Labels must be one column, not {name_some(list(frame.columns))}.")
-    return frame.iloc[:, 0]
-
-
-def index_ids(item: Any, companions: Sequence[Any] = ()) -> list[str] | None:
-    """The index as IDs. 0, 1, 2, ... counts only beside a filtered or shuffled part of itself."""
-    index = item.index
-    parts = (
-        other.index.dtype.kind in "iu"
-        and not _is_default(other.index)
-        and other.index.isin(index).all()
-        for other in companions
-    )
-    if _is_default(index) and not any(parts):
-        return None
-    return [cell_text(name) for name in index.tolist()]
-
-
-def _is_default(index: pd.Index) -> bool:
-    return index.name is None and index.equals(pd.RangeIndex(len(index)))
-
-
-def _frame_block(
-    frame: pd.DataFrame, name: str, ids: list[str] | None
-) -> tuple[Block, list[Block]]:
-    """The frame's features, and any columns of labels."""
-    if frame.empty:
-        raise InputError(f"View {name!r} must be samples x features, not of shape {frame.shape}.")
-    table = from_frame(frame, name)
-    id_columns = [c for c in roles.id_columns(table) if c.rank == roles.NAMED]
-    named = [c.place for c in id_columns]
-    if named and frame.index.name is None and frame.index.dtype.kind in "iu":
-        table, ids = with_ids(table, id_columns[0])
-    label_places = roles.label_columns(table)
-    others = sorted({*label_places, *roles.named_id_columns(table)} - set(named))
-    block = feature_block(table, ids, [*named, *others])
-    if left_out := [*(table.column_names[c] for c in others), *block.dropped]:
-        message = f"Not used as features of {name!r} (labels, IDs or free text): "
-        warnings.warn(message + name_some(left_out), stacklevel=2)
-    if isinstance(frame.columns, pd.RangeIndex) and not block.categorical:
-        block = replace(block, features=None)
-    labels = [label_block(table, c, ids) for c in label_places]
-    return replace(block, blank=None), [replace(found, blank=None) for found in labels]
+    features = dict.fromkeys(names)
+    given |= {name: np.empty((len(frame), 0)) for name, frame in frames.items()}
+    for view in blocks:
+        given[view.name] = spread(view.matrix, rows.get(view.name, np.arange(view.n_rows)))
+        unnamed = isinstance(frames[view.name].columns, pd.RangeIndex) and not view.categorical
+        features[view.name] = None if unnamed and not view.transposed else view.features
+    labels = found and spread(found.matrix, places[-1])
+    return Aligned([*given.values()], labels, ids and strings(ids), [*features.values()])

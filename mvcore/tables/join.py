@@ -1,59 +1,47 @@
 """Line up the rows of several blocks: by sample ID where there are IDs, else by position."""
 
-from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from mvcore.errors import InputError, name_some
-from mvcore.tables.block import Block
-from mvcore.tables.roles import loose_id
+from mvcore.tables.table import Block, Text
+from mvcore.tables.trimming import loose
 
 
-@dataclass(frozen=True)
-class Join:
-    """For each block, the row that holds each sample, or -1."""
+def join(
+    views: list[Block], extras: list[Block], match_ids: str | None
+) -> tuple[Text | None, list[np.ndarray]]:
+    """The IDs of the samples, and for each block the row that holds each sample, or -1.
 
-    sample_ids: list[str] | None
-    rows: list[np.ndarray]
-
-
-def join(views: list[Block], extras: list[Block], match_ids: str | None = "exact") -> Join:
-    """Match the samples of ``views``. ``extras``, such as labels, follow but add no sample.
-
-    With ``match_ids=None``, IDs that only ``"loose"`` would match are refused as ambiguous.
+    ``extras``, such as labels, follow but add no sample. With ``match_ids=None``, IDs that only
+    ``"loose"`` would match are refused as ambiguous.
     """
-    if all(view.ids is None for view in views):
-        ids = next((extra.ids for extra in extras if extra.ids), None)
-        rows = _by_position([*views, *extras])
-        named = next((i for i, extra in enumerate(extras) if extra.ids), 0)
-        return Join(ids and [ids[r] for r in rows[len(views) + named]], rows)
-    if any(view.ids is None for view in views):
-        named_views = [view.name for view in views if view.ids is not None]
-        raise InputError(
-            f"There are sample IDs in {name_some(named_views)}, but none were found in "
-            f"{name_some([view.name for view in views if view.ids is None])}. Name the column "
-            "with id_column=, or match rows by position with id_column=False."
-        )
     blocks = [*views, *extras]
-    spellings = np.array([name for block in blocks for name in block.ids or []], dtype=object)
-    keys = [loose_id(name) for name in spellings] if match_ids == "loose" else spellings
-    encoded = pa.array(keys, pa.large_string()).dictionary_encode()  # numbered as first seen
-    codes = np.split(encoded.indices.to_numpy(), np.cumsum([len(b.ids or []) for b in blocks]))
-    n_samples = max(found.max(initial=-1) for found in codes[: len(views)]) + 1
-    rows = [
-        _beside(block, views, codes) if block.ids is None else _rows(block, found, n_samples)
-        for block, found in zip(blocks, codes, strict=False)
-    ]
-    if match_ids is None and any((found < 0).any() for found in rows):
-        _refuse_near_misses(blocks, rows)
-    _refuse_strangers(blocks, rows, len(views))
-    sample_ids = np.empty(n_samples, dtype=object)
-    for view, found in reversed(list(zip(views, codes, strict=False))):
-        sample_ids[found] = view.ids
-    return Join(sample_ids.tolist(), rows)
+    named, bare = [b for b in blocks if b.ids], [view.name for view in views if not view.ids]
+    if len(bare) == len(views):
+        rows = _by_position(blocks)
+        return next((b.ids.take(r) for b, r in zip(blocks, rows, strict=True) if b.ids), None), rows
+    if bare:
+        raise InputError(
+            f"There are sample IDs in {named[0].name!r}, but none were found in {name_some(bare)}. "
+            "Name the column with id_column=, or match rows by position with id_column=False."
+        )
+    codes, spellings = _numbered(named, loosely=match_ids == "loose")
+    n_samples = max(codes[view].max() for view in views) + 1
+    rows = [_rows(b, codes[b], n_samples) if b.ids else _beside(b, views, codes) for b in blocks]
+    if match_ids is None:
+        _refuse_near_misses(codes, spellings)
+    for extra, found in zip(extras, rows[len(views) :], strict=True):
+        if (found < 0).all():
+            raise InputError(no_common_id(extra, views[0]))
+        if extra.role == "mask" and len(absent := spellings[:n_samples].filter(found < 0)):
+            raise InputError(f"The mask has no row for the sample {name_some(absent)}.")
+    return spellings[:n_samples], rows
 
 
 def spread(matrix: Any, rows: np.ndarray) -> Any:
@@ -71,16 +59,30 @@ def spread(matrix: Any, rows: np.ndarray) -> Any:
     return taken
 
 
+def no_common_id(block: Block, other: Block) -> str:
+    ids = " against ".join(name_some(b.ids or [], 3) for b in (block, other))
+    return f"{block.name!r} has no sample ID in common with {other.name!r}: {ids}."
+
+
+def _numbered(blocks: list[Block], loosely: bool) -> tuple[dict[Block, np.ndarray], Text]:
+    """Number the IDs as they are first seen. Return each block's numbers, and each ID once."""
+    new = [block for block in blocks if block is blocks[0] or block.ids != blocks[0].ids]
+    ids = pa.concat_arrays([block.ids for block in new])
+    encoded = (loose(ids) if loosely else ids).dictionary_encode()
+    numbers, spellings = encoded.indices.to_numpy(), encoded.dictionary
+    parts = dict(zip(new, np.split(numbers, np.cumsum([b.n_rows for b in new])), strict=False))
+    if loosely:
+        spellings = ids.take(np.unique(numbers, return_index=True)[1])
+    return {block: parts.get(block, parts[blocks[0]]) for block in blocks}, spellings
+
+
 def _rows(block: Block, codes: np.ndarray, n_samples: int) -> np.ndarray:
     """Invert a block's sample numbers."""
-    counts = np.bincount(codes, minlength=n_samples)
-    if (counts > 1).any():
-        twice = np.array(block.ids, dtype=object)[counts[codes] > 1]
-        raise InputError(
-            f"Duplicate sample IDs in {block.name!r}: {name_some(list(dict.fromkeys(twice)))}."
-        )
-    rows = np.full(len(counts), -1)
+    rows = np.full(max(n_samples, codes.max() + 1), -1)
     rows[codes] = np.arange(len(codes))
+    if block.ids is not None and np.count_nonzero(rows >= 0) < len(codes):
+        twice = block.ids.filter(np.bincount(codes)[codes] > 1).unique()
+        raise InputError(f"Duplicate sample IDs in {block.name!r}: {name_some(twice)}.")
     return rows[:n_samples]
 
 
@@ -95,14 +97,14 @@ def _by_position(blocks: list[Block]) -> list[np.ndarray]:
         counts = ", ".join(f"{b.name!r} has {b.n_rows:,}" for b in blocks)
         raise InputError(
             f"Without sample IDs, rows are matched by position, but {counts}. Add IDs, or check "
-            "header= and orientation=."
+            "id_column=, header= and orientation=."
         )
     return places
 
 
-def _beside(extra: Block, views: list[Block], codes: list[np.ndarray]) -> np.ndarray:
+def _beside(extra: Block, views: list[Block], codes: dict[Block, np.ndarray]) -> np.ndarray:
     """Rows without IDs can follow tables with IDs only if those all have one order."""
-    if not all(np.array_equal(found, codes[0]) for found in codes[: len(views)]):
+    if not all(np.array_equal(codes[view], codes[views[0]]) for view in views):
         raise InputError(
             f"{extra.name!r} has no sample IDs, and the views list different samples or orders, "
             "so its rows cannot be matched. Give it an ID column."
@@ -110,35 +112,14 @@ def _beside(extra: Block, views: list[Block], codes: list[np.ndarray]) -> np.nda
     return _by_position([views[0], extra])[1]
 
 
-def _refuse_near_misses(blocks: list[Block], rows: list[np.ndarray]) -> None:
+def _refuse_near_misses(codes: dict[Block, np.ndarray], spellings: Text) -> None:
     """0042 here and 42 there would otherwise split one sample in two."""
-    everywhere = (np.array(rows) >= 0).all(axis=0)
-    unmatched = [
-        [block.ids[r] for r in np.setdiff1d(np.arange(len(block.ids)), found[everywhere])]
-        if block.ids
-        else []
-        for block, found in zip(blocks, rows, strict=True)
-    ]
-    listed = [set(names) for names in unmatched]
-    seen: dict[str, tuple[str, int]] = {}
-    for b, block in enumerate(blocks):
-        for name in unmatched[b]:
-            other, a = seen.setdefault(loose_id(name), (name, b))
-            if other != name and other not in listed[b] and name not in listed[a]:
-                raise InputError(
-                    f"{blocks[a].name!r} has the ID {other!r} and {block.name!r} has {name!r}. "
-                    'Use match_ids="loose" if they are one sample, or match_ids="exact" if not.'
-                )
-
-
-def _refuse_strangers(blocks: list[Block], rows: list[np.ndarray], n_views: int) -> None:
-    for extra, found in zip(blocks[n_views:], rows[n_views:], strict=True):
-        if (found < 0).all():
-            raise InputError(no_common_id(extra, blocks[0]))
-
-
-def no_common_id(block: Block, other: Block) -> str:
-    return (
-        f"{block.name!r} has no sample ID in common with {other.name!r}: its IDs are "
-        f"{name_some(block.ids or [], 3)}, against {name_some(other.ids or [], 3)}."
-    )
+    listed = {b: np.bincount(found, minlength=len(spellings)) > 0 for b, found in codes.items()}
+    for (a, ours), (b, theirs) in combinations(listed.items(), 2):
+        here, there = spellings.filter(ours & ~theirs), spellings.filter(theirs & ~ours)
+        if here and there and (twins := pc.index_in(loose(here), loose(there))).drop_null():
+            name, twin = here.filter(twins.is_valid())[0], there.take(twins.drop_null())[0]
+            raise InputError(
+                f"{a.name!r} has the ID {str(name)!r} and {b.name!r} has {str(twin)!r}. Use "
+                'match_ids="loose" if they are one sample, or match_ids="exact" if not.'
+            )

@@ -11,7 +11,8 @@ BLANK, ABSENT, NUMBER, TEXT = range(4)
 
 ABSENT_SPELLINGS = (
     *("na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "none", "missing", "\\n"),
-    *("-", "--", "–", "—", ".", "?"),
+    *("-", "--", "'--", "–", "—", ".", "?", "not available", "not applicable", "not reported"),
+    *("[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]"),
     *("#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"),
 )
 
@@ -25,6 +26,7 @@ _REWRITES = (
     (r"^false$", "0"),
 )
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$|^[+-]?[1-9]\d{0,2}([ '’]\d{3})+(\.\d*)?$"
+_OPENS_A_VALUE = np.isin(np.arange(256), list(b"nmtfi"))  # NA, missing, true, false, inf
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 
 
@@ -42,17 +44,20 @@ def has_fraction(numbers: np.ndarray) -> bool:
     return bool((np.floor(numbers) < numbers).any())
 
 
-def decimal_mark(text: pa.LargeStringArray, separator: str | None, table: str) -> str:
+def voted_mark(text: pa.LargeStringArray) -> str | None:
     """Tell 1,234.5 from 1.234,5 by the cells that can be read in only one way."""
-    has_comma = b"," in _bytes_of(text)[1].tobytes()
-    if not has_comma and separator != ";":
+    for_comma, for_point = _votes(text, ",", "."), _votes(text, ".", ",")
+    return "," if for_comma > for_point else "." if for_point else None
+
+
+def decimal_mark(text: pa.LargeStringArray, separator: str | None, table: str) -> str:
+    """The mark that the cells or else the separator show. Refuses if neither does."""
+    if separator != ";" and b"," not in _bytes_of(text)[1].tobytes():
         return "."
-    commas, points = _cells_with(text, ","), _cells_with(text, ".")
-    for_comma, for_point = _votes(commas, ",", "."), _votes(points, ".", ",")
-    if for_comma or for_point:
-        return "," if for_comma > for_point else "."
+    if mark := voted_mark(text):
+        return mark
     either = r"^\s*[+-]?\d{1,3}[.,]\d{3}\s*$"
-    with_comma, with_point = _matching(commas, either), _matching(points, either)
+    with_comma, with_point = (_matching(_cells_with(text, mark), either) for mark in ",.")
     if len(with_comma) and not len(with_point) and separator in (",", ";"):
         return "." if separator == "," else ","
     # Among small whole numbers, 1.234 may be a count with a thousands point.
@@ -84,8 +89,9 @@ def _parse_piece(text: pa.Array, decimal: str, values: np.ndarray, kinds: np.nda
         plain = ~np.isnan(values)
     kinds[:] = plain * np.uint8(NUMBER)
     rest = np.flatnonzero(filled & ~plain)
-    # From a letter to a digit, like most IDs and column names, is never a number or a gap.
-    name = ((first[rest] | 32) - ord("a") < 26) & (last[rest] - ord("0") <= 9)
+    # Most IDs and names show by the same two bytes that they are neither number nor gap.
+    initial = first[rest] | 32
+    name = (initial - ord("a") < 26) & ((last[rest] - ord("0") <= 9) | ~_OPENS_A_VALUE[initial])
     kinds[rest[name]] = TEXT
     if len(rest := rest[~name]):
         cells = pa.Array.from_buffers(text.type, len(text), [None, *buffers[1:]])
@@ -125,9 +131,10 @@ def _cells_with(text: pa.Array, mark: str, enough: int = 10_000) -> pa.Array:
     return cells[:: 1 + len(cells) // enough]
 
 
-def _votes(cells: pa.Array, mark: str, other: str) -> int:
+def _votes(text: pa.Array, mark: str, other: str) -> int:
     """Count the cells in which ``mark`` can only be the decimal mark."""
     whole = rf"(\d*|\d{{1,3}}([{other}\p{{Zs}}'’]\d{{3}})+)"
+    cells = _cells_with(text, mark)
     numbers = _matching(cells, rf"^\s*[(+−-]?[$€£¥]?{whole}[{mark}]\d+([eE][+-]?\d+)?\D{{0,2}}$")
     return len(numbers) - len(_matching(numbers, rf"^\D*[1-9]\d{{0,2}}[{mark}]\d{{3}}\D*$"))
 

@@ -1,134 +1,152 @@
-"""The widgets that correct a reading. Each sets the option of ``mvcore.load`` that it names."""
+"""The widgets that correct a reading. Only those that apply to the files at hand are drawn."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from mvcore.errors import InputError
 from mvcore.io import parse_views
+from mvcore.tables.contents import Outline
 from mvui.shell import text
+from mvui.your_data import words
 from mvui.your_data.batch import Batch
 
 _MOST_LISTED_COLUMNS = 300
 _MOST_LISTED_TABLES = 12
-_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"}
 _ENCODINGS = ("cp1250", "cp1251", "cp1252", "mac_roman", "shift_jis", "gb18030", "euc_kr")
+_LOOSELY = "Loosely ignores letter case, leading zeros, and a prefix or ending that one table adds."
 
 
-def corrections(batch: Batch) -> dict[str, Any]:
-    """Draw the widgets and return the options that are not automatic."""
-    form = _Form(batch)
+def sidebar(batch: Batch, outline: Outline) -> None:
+    one, many = partial(_choose, batch), partial(_choose_many, batch)
+    features = [name for names in outline.features.values() for name in _ends(names)]
+    files = list(batch.files) if len(batch.files) > 1 else []
     st.markdown("**Correct the reading**")
-    main, by_table, by_column, samples, written = (
-        st.container(),
-        *map(st.expander, ("Orientation and IDs", "Columns", "Samples and mask", "Text format")),
+    if not isinstance(batch.corrections.get("views"), Mapping):
+        many("views", outline.views, "All")
+    one("label_column", [*outline.labels, *features], typed=True)
+    if files:
+        one("labels", files)
+    if (outline.n_folds or 0) > 1:
+        one("fold", range(outline.n_folds or 0), "0")
+    with st.expander("Orientation and IDs"):
+        _per_table(batch, "orientation", {table: [] for table in outline.views})
+        upright = {t: _ends(c) for t, c in outline.columns.items() if t not in outline.turned}
+        _per_table(batch, "id_column", upright)
+        one("match_ids", help=_LOOSELY)
+    if features:
+        with st.expander("Columns"):
+            many("drop", features, "None")
+            if outline.columns:
+                many("categorical", features, "Columns of text")
+            _split(batch)
+    with st.expander("Samples and mask"):
+        one("skip_empty", unset="Refuse")
+        if files:
+            one("mask", files, "None")
+    if outline.formats & {"text", "excel"}:
+        with st.expander("Text format"):
+            one("header")
+            one("decimal")
+            if "text" in outline.formats:
+                one("separator")
+                one("encoding", _ENCODINGS, typed=True)
+    if batch.corrections:
+        st.button("Undo all corrections", on_click=batch.reset)
+
+
+def refusal(batch: Batch, message: str) -> None:
+    """The message in the page's words, and a button for each way out that it names."""
+    text.error(words.in_page_words(message))
+    with st.container(horizontal=True):
+        for i, (option, value) in enumerate(words.suggestions(message)):
+            label = words.choice(option, value)
+            label = text.code(label) if option in ("id_column", "views") and value else label
+            st.button(label, f"suggestion_{i}", on_click=batch.correct, args=(option, value))
+    st.caption("The data in use has not changed. The sidebar has each control by its name.")
+
+
+def _bound(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
+    """A widget only shows a correction, which the batch keeps whether or not it is drawn."""
+    st.session_state[key := f"read_{key}"] = value
+    return {"key": key, "on_change": lambda: store(st.session_state[key])}
+
+
+def _select(
+    option: str, label: str, names: Iterable[Any], bound: dict[str, Any], **more: Any
+) -> None:
+    spelled, value = words.VALUES.get(option, {}), st.session_state[bound["key"]]
+    choices = list(dict.fromkeys([*spelled, *names, *([] if value is None else [value])]))
+    st.selectbox(label, choices, None, lambda v: spelled.get(v, str(v)), **bound, **more)
+
+
+def _choose(
+    batch: Batch,
+    option: str,
+    names: Iterable[Any] = (),
+    unset: str = "Automatic",
+    typed: bool = False,
+    help: str | None = None,
+) -> None:
+    value = batch.corrections.get(option)
+    value = None if isinstance(value, Mapping) else value
+    bound = _bound(option, value, partial(batch.correct, option))
+    more = {"placeholder": unset, "accept_new_options": typed, "help": help}
+    _select(option, words.LABELS[option], names, bound, **more)
+
+
+def _choose_many(batch: Batch, option: str, names: Iterable[str], unset: str) -> None:
+    chosen = batch.corrections.get(option, [])
+    bound = _bound(option, chosen, partial(batch.correct, option))
+    choices = list(dict.fromkeys([*names, *chosen]))
+    st.multiselect(
+        words.LABELS[option], choices, placeholder=unset, accept_new_options=True, **bound
     )
-    with written:  # first, because it decides which columns there are
-        form.choose("header", "First row", {True: "Column names", False: "Data"})
-        form.choose("separator", "Separator", _SEPARATORS)
-        form.choose("decimal", "Decimal mark", {".": "Point: 1.5", ",": "Comma: 1,5"})
-        form.choose("encoding", "Encoding", _as_is(_ENCODINGS), typed=True)
-    tables = batch.tables(form.options)
-    columns = _as_is(name for names in tables.values() for name in _ends(names))
-    with main:
-        form.choose_many("views", "Views", _as_is(tables), "All")
-        form.choose("labels", "File of labels", _as_is(batch.names))
-        form.choose("label_column", "Label column", {False: "No labels", **columns}, typed=True)
-    with by_table:
-        _per_table(form, tables)
-    with by_column:
-        form.choose_many("drop", "Leave out", columns, "None")
-        form.choose_many("categorical", "Categories", columns, "Columns of text")
-        lines = st.text_area(
-            "Split one table `views`",
-            placeholder="rna = gene*\nclinic = age..weight, sex",
-            help="A line a view: names, patterns with * and ranges first..last.",
-            **form.kept("split"),
-        )
-    with samples:
-        form.choose("match_ids", "Match IDs", {"exact": "Exactly", "loose": "Loosely: 0042 = 42"})
-        form.choose("skip_empty", "Samples with no view", {True: "Leave out"}, "Refuse")
-        form.choose("mask", "Mask file", _as_is(batch.names), "None")
-        if "mask" in form.options:
-            form.set("fold", st.number_input("Which mask `fold`", 0, **form.kept("fold")) or None)
-    form.set("views", parse_views(lines.splitlines()))
-    return form.options
 
 
-class _Form:
-    def __init__(self, batch: Batch) -> None:
-        self.options: dict[str, Any] = {}
-        self._batch = batch
+def _per_table(batch: Batch, option: str, tables: dict[str, list[str]]) -> None:
+    """One choice for all tables and, until that is made, one for each."""
+    _choose(
+        batch,
+        option,
+        [name for names in tables.values() for name in names],
+        typed=option == "id_column",
+    )
+    if not isinstance(own := batch.corrections.get(option, {}), dict):
+        return
 
-    def kept(self, name: str) -> dict[str, Any]:
-        """A choice survives a page switch, but not a change of files."""
-        return {"key": f"read_{name}_{self._batch.id}", "persist_state": "session"}
+    def store(table: str, value: Any) -> None:
+        batch.correct(option, {t: v for t, v in (own | {table: value}).items() if v is not None})
 
-    def set(self, option: str, value: Any) -> None:
-        if value is not None:
-            self.options[option] = value
-
-    def pick(
-        self,
-        key: str,
-        label: str,
-        choices: dict[Any, str],
-        unset: str = "Automatic",
-        typed: bool = False,
-    ) -> Any:
-        return st.selectbox(
-            label,
-            list(choices),
-            index=None,
-            format_func=lambda value: choices.get(value, value),
-            placeholder=unset,
-            accept_new_options=typed,
-            **self.kept(key),
+    for table, names in list(tables.items())[:_MOST_LISTED_TABLES]:
+        bound = _bound(f"{option}_of_{table}", own.get(table), partial(store, table))
+        label = f"{words.LABELS[option]} of {text.code(table)}"
+        _select(
+            option, label, names, bound, placeholder="Automatic", accept_new_options=bool(names)
         )
 
-    def choose(
-        self,
-        option: str,
-        label: str,
-        choices: dict[Any, str],
-        unset: str = "Automatic",
-        typed: bool = False,
-    ) -> None:
-        self.set(option, self.pick(option, f"{label} `{option}`", choices, unset, typed))
 
-    def choose_many(self, option: str, label: str, choices: dict[Any, str], unset: str) -> None:
-        chosen = st.multiselect(
-            f"{label} `{option}`",
-            list(choices),
-            placeholder=unset,
-            accept_new_options=True,
-            **self.kept(option),
-        )
-        self.set(option, chosen or None)
+def _split(batch: Batch) -> None:
+    def store(lines: str) -> None:
+        try:
+            batch.correct("views", parse_views(lines.splitlines()))
+        except InputError as error:
+            st.session_state["split_refused"] = lines, str(error)
 
-
-def _per_table(form: _Form, tables: dict[str, list[str]]) -> None:
-    sides = {"rows": "In rows", "columns": "In columns"}
-    everywhere = form.pick("orientation", "Samples of all views `orientation`", sides)
-    by_position = st.checkbox("Match rows by position `id_column=False`", **form.kept("position"))
-    own_side, own_ids = {}, {}
-    for t, (table, columns) in enumerate(list(tables.items())[:_MOST_LISTED_TABLES]):
-        name = text.code(table)
-        if not everywhere and (side := form.pick(f"side{t}", f"Samples of {name}", sides)):
-            own_side[table] = side
-        choices = _as_is(_ends(columns))
-        if (
-            columns
-            and not by_position
-            and (column := form.pick(f"id{t}", f"ID column of {name}", choices, typed=True))
-        ):
-            own_ids[table] = column
-    form.set("orientation", everywhere or own_side or None)
-    form.set("id_column", False if by_position else own_ids or None)
-
-
-def _as_is(names: Iterable[str]) -> dict[Any, str]:
-    return {name: name for name in names}
+    views = batch.corrections.get("views")
+    split = views.items() if isinstance(views, Mapping) else ()
+    lines = "\n".join(f"{view} = {', '.join(columns)}" for view, columns in split)
+    lines, problem = st.session_state.pop("split_refused", (lines, None))
+    st.text_area(
+        words.SPLIT,
+        placeholder="rna = gene*\nclinic = age..weight, sex",
+        help="A line a view: names, patterns with * and ranges first..last.",
+        **_bound("split", lines, store),
+    )
+    if problem:
+        text.error(problem)
 
 
 def _ends(columns: list[str]) -> list[str]:

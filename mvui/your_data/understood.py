@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -10,8 +11,9 @@ from mvcore.io import Reading
 from mvcore.numerics.arrays import label_codes
 from mvui.figures.markup import table
 from mvui.figures.overlap import overlap_figure
-from mvui.shell import text
+from mvui.shell import state, text
 from mvui.shell.charts import chart
+from mvui.your_data.words import choice, in_page_words
 
 _SHOWN_SAMPLES, _SHOWN_VIEWS, _SHOWN_CHARACTERS = 4, 3, 300
 
@@ -24,11 +26,12 @@ _STYLE = """<style>
 </style>"""
 
 _WELCOME = (
-    ("CSV, TSV, text, Parquet", "A file a view, joined by sample ID. A sample may lack any file."),
+    ("CSV, TSV, Parquet, GCT, GEO", "A file a view, joined by sample ID. A sample may lack any."),
     ("Excel", "A sheet a view. A sheet or file named labels holds the labels."),
     ("One wide table", "Columns such as rna_TP53 and protein_AKT, or assigned by you."),
     ("MATLAB, NumPy", "A cell of views or a variable a view, with labels and an optional mask."),
-    ("MuData", "A modality a view."),
+    ("One long table", "Columns sample, feature, value and view."),
+    ("MuData, AnnData", "A modality, or an .h5ad file, a view."),
     (".zip, .gz", "Any of these, packed."),
 )
 
@@ -47,14 +50,13 @@ def show(reading: Reading) -> None:
     with left:
         _table(("View", "Samples", "Features", "Sample IDs", "Samples in"), _view_rows(reading))
         if dropped := _dropped_rows(reading):
-            _table(("Not features", "In", "Why"), dropped)
+            _table(("Column", "In", "Read as"), dropped)
         if reading.unmatched:
             rows = [(t, f"{len(ids):,}", name_some(ids)) for t, ids in reading.unmatched.items()]
             _table(("IDs found only in", "Count", "Such as"), rows)
-        for caution in reading.cautions:
-            text.warning(caution)
-        for note in reading.notes:
-            text.note(note)
+        notes = [*reading.notes, *(note for own in data.notes.values() for note in own)]
+        if notes:
+            _table(("Also assumed",), [(in_page_words(note),) for note in notes])
         _table(*_first_samples(reading))
     with right:
         chart(overlap_figure(reading.overlap, data.view_names), key="overlap", height=300)
@@ -66,6 +68,18 @@ def headline(reading: Reading) -> None:
         f"<b>{data.n_samples:,} samples in {data.n_views} views</b>, "
         f"{data.missing_rate:.0%} incomplete. {html.escape(reading.describe_labels())}"
     )
+
+
+def remarks(corrections: dict[str, Any], applied: dict[str, Any], reading: Reading) -> None:
+    """Where k will come from, and the corrections that name something the files lack."""
+    k = state.k_for(reading.data)
+    st.caption(
+        f"Training starts with k = {k}, the number of classes. The fit never sees the labels."
+        if k
+        else "Training starts with a search for the number of clusters."
+    )
+    if idle := [choice(o, value) for o, value in corrections.items() if applied.get(o) != value]:
+        text.note(f"Partly or wholly unused, for naming what these files lack: {'; '.join(idle)}.")
 
 
 def _view_rows(reading: Reading) -> list[Sequence[str]]:
@@ -102,7 +116,9 @@ def _dropped_rows(reading: Reading) -> list[Sequence[str]]:
     groups: dict[tuple[str, str], list[str]] = {}
     for view in reading.views:
         for column, why in view.dropped.items():
-            groups.setdefault((view.name, why), []).append(column)
+            groups.setdefault((view.name, f"no feature: {why}"), []).append(column)
+        if view.categorical:
+            groups[view.name, "categories: a 0/1 feature for each value"] = view.categorical
     return [(name_some(columns), view, why) for (view, why), columns in groups.items()]
 
 

@@ -138,8 +138,8 @@ def test_labels_ids_and_free_text_never_become_features_unseen(make, study):
         data = load(*files)
     assert data.feature_names[0] == ["TP53", "MYC", "AKT", "sex=Male", "sex=female"]
     assert data.labels.tolist() == [1, 2, 3] * 4
-    assert "'sex'" in str(heard[0].message)
-    assert "'who'" in str(heard[1].message)
+    said = " ".join(str(warning.message) for warning in heard)
+    assert all(repr(name) in said for name in ("sex", "who", "Class", "batch_id"))
     reading = read(*files, labels="sex", drop=["MYC"], categorical=["batch_id"])
     assert reading.data.feature_names[0] == ["TP53", "AKT", "batch_id=7", "batch_id=8"]
     assert set(reading.views[0].dropped) == {"MYC", "Class", "sex", "who"}

@@ -215,7 +215,7 @@ def test_a_cell_reads_alike_in_the_first_chunk_and_a_later_one(make, separator, 
 
 def test_a_later_chunk_tells_spacing_from_a_missing_view_and_names_a_slip(make):
     rows = [f"{i}.25,1.5,{'0.125,' * 60}1" for i in range(6_000)]
-    rows[5_900] = "," + "NA," * 61
+    rows[5_900] = "NA," * 62
     rows.insert(5_950, "," * 62)
     other = make.npz(b=np.ones((6_000, 2)))
     data = load(make.text("a.csv", "\n".join(rows)), other)

@@ -1,12 +1,15 @@
-"""The options of ``load``, their checks, and their spelling in a shell and in a script."""
+"""The options of ``load``, their checks, and their spelling in messages, shells and scripts."""
 
+import ast
 import codecs
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from mvcore.errors import InputError, check_choice, check_integer, name_some
-from mvcore.io.limits import Limits
+from mvcore.tables.limits import Limits
 
 _PER_TABLE = ("id_column", "orientation", "header")
 
@@ -17,7 +20,7 @@ class Options:
 
     labels: Any = None
     mask: Any = None
-    fold: int = 0
+    fold: int | None = None
     views: Sequence[str] | Mapping[str, Sequence[str]] | None = None
     id_column: str | Literal[False] | Mapping[str, str | Literal[False]] | None = None
     label_column: str | Literal[False] | None = None
@@ -54,12 +57,14 @@ class Options:
 
     def check_tables(self, names: list[str]) -> None:
         for option in _PER_TABLE:
-            value = getattr(self, option)
-            if isinstance(value, Mapping) and (unknown := sorted(set(value) - set(names))):
-                raise InputError(
-                    f"{option} names the table {name_some(unknown)}, but the tables are "
-                    f"{name_some(names, 20)}."
-                )
+            if isinstance(value := getattr(self, option), Mapping):
+                self.check_names(option, value, names)
+
+    @staticmethod
+    def check_names(option: str, given: Iterable[str], names: list[str], fold: Any = str) -> None:
+        if unknown := [name for name in given if fold(name.strip()) not in map(fold, names)]:
+            there = name_some(list(dict.fromkeys(names)), 12)
+            raise InputError(f"{option}= names {name_some(unknown)}, but the files have {there}.")
 
     def _values(self, option: str) -> list[Any]:
         value = getattr(self, option)
@@ -67,7 +72,7 @@ class Options:
         return [value for value in values if value is not None]
 
     def _check(self) -> None:
-        check_integer("fold", self.fold, 0)
+        check_integer("fold", self.fold or 0, 0)
         for option, choices in (
             ("orientation", ("rows", "columns")),
             ("decimal", (".", ",")),
@@ -103,3 +108,22 @@ def load_call(names: Iterable[str], options: Mapping[str, Any]) -> str:
     """The Python expression that reads these files with these options."""
     given = (f"{name}={value!r}" for name, value in options.items() if value is not None)
     return f"mvcore.load({', '.join([*map(repr, names), *given])})"
+
+
+def reword(message: str, spell: Callable[[str, Any], str]) -> str:
+    """Put an interface's own words for each ``option=value`` that a message suggests.
+
+    ``spell`` gets the option and its value, which is None if none is suggested.
+    """
+    options = "|".join(option.name for option in fields(Options))
+    quoted = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+    value = rf"{quoted}|True|False|\{{.*?\}}|\[.*?\]|"
+    # Quoted text comes first: it is the user's, whatever it looks like.
+    pattern = rf"(?<!\w)(?:{quoted}|({options})=({value}))"
+
+    def spelled(found: re.Match[str]) -> str:
+        with suppress(ValueError, SyntaxError):
+            return spell(found[1], ast.literal_eval(found[2] or "None")) if found[1] else found[0]
+        return found[0]
+
+    return re.sub(pattern, spelled, message)

@@ -4,82 +4,95 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from mvcore.errors import InputError, name_some
-from mvcore.io import footnotes
-from mvcore.io.contents import Contents
 from mvcore.tables import roles
 from mvcore.tables.numbers import ABSENT, BLANK, NUMBER, TEXT, has_fraction
-from mvcore.tables.table import Table
+from mvcore.tables.table import Table, strings
 
-_TOP_ROWS = 40
-_TOTAL = re.compile(
-    r"(grand |sub ?)?totals?|sum|summe|gesamt|mean|average|median|sd|std|stdev|min|max|count"
-)
-_MASK = re.compile(r"(.* )?masks?|observed")
-_UNITS = re.compile(r"|units?")
-
-
-def add_table(grid: Table, contents: Contents) -> None:
-    """Add the grid's table to the contents, unless ``views`` leaves it out."""
-    as_mask = _MASK.fullmatch(roles.words(grid.name)) and grid.name not in contents.chosen
-    if not (contents.wants(grid.name) or as_mask or roles.names_label_table(grid.name)):
-        return
-    table = find_table(grid, contents.options.of("header", grid.name))
-    binary = as_mask and np.isin(table.numbers[table.filled_rows, 1:], (0, 1)).all()
-    if binary:
-        contents.masks.append(table)
-    else:
-        contents.parts.append(table)
+FOOTNOTE = re.compile(r"[^:]+:( .*)?|\(\d+ rows?\)|[*†].+|(\S+ +){3}[a-z].*")
+_TOP_ROWS, _MOST_FOOTNOTES = 40, 12
+_is_total = roles.named(r"(grand |sub ?)?totals?|summe|gesamt")
+_SUMMARIES = {name: name for name in ("sum", "mean", "median", "std", "min", "max", "count")}
+_SUMMARIES |= {"average": "mean", "sd": "std", "stdev": "std"}
 
 
-def find_table(grid: Table, header: bool | None) -> Table:
+def find_table(grid: Table, header: bool | None, notes: list[str]) -> Table:
     """The data rows under their header. Empty rows stay: they may be missing views."""
     if not len(grid.filled_rows):
         raise InputError(f"{grid.name!r} is empty.")
-    used = np.flatnonzero(grid.kinds.any(axis=0))
+    used = np.flatnonzero(grid.kinds.max(axis=0))
     grid = grid.take(columns=slice(used[0], used[-1] + 1))
-    grid, notes = footnotes.split_grid(grid, _numeric_columns(grid))
-    if notes:
-        grid = grid.noting(f"Skipped below the table {grid.name!r}: {name_some(notes)}.")
-    grid = _without_totals(grid)
+    grid = _without_footnotes(grid, _numeric_columns(grid), notes)
     numeric = _numeric_columns(grid)
     rows = _below_titles(grid, numeric)
     worded = _worded_rows(grid, rows, numeric) if header is not False else []
     top = max(worded, key=lambda r: len(set(grid.row(r)) - {""}), default=rows[0])
     if titles := [_first_text(grid, r) for r in grid.filled_rows[grid.filled_rows < top]]:
-        grid = grid.noting(f"Skipped above the table {grid.name!r}: {name_some(titles)}.")
+        notes.append(f"Skipped above the table {grid.name!r}: {name_some(titles)}.")
     if header is None:
-        header = bool(worded) or _is_header(grid.take(rows[rows >= top]), numeric)
+        header = bool(worded) or _is_header(grid.take(rows[rows >= top][:200]), numeric)
     if not header:
-        return grid.take(slice(top if titles else 0, None))
-    first = top + 1
+        return _without_summaries(grid.take(slice(top if titles else 0, None)), notes)
+    first, names = top + 1, grid.row(top)
     while first in worded and _is_units(grid, first, numeric):
-        grid = grid.noting(f"Skipped a row of units in {grid.name!r}.")
+        notes.append(f"Skipped a row of units in {grid.name!r}.")
         first += 1
-    names = grid.row(top)
     # Under a header of several rows, pandas gives the name of the IDs a row of its own.
     alone = len(worded) > 1 and first < grid.n_rows and not grid.kinds[first, 1:].any()
     if alone and roles.names_ids(name := _first_text(grid, first)):
         names[0], first = name, first + 1
+    # 0, 1, 2, ..., 0 is what pandas writes for an array with the classes set beside it.
+    appended = len(names) > 3 and names == [*map(str, range(len(names) - 1)), "0"]
+    if appended and not has_fraction(grid.numbers[:, -1]):
+        names[-1] = "label"
     table = replace(grid.take(slice(first, None)), header=names)
     if not len(table.filled_rows):
         raise InputError(f"{grid.name!r} has a header but no data rows.")
-    return table.take(columns=table.kinds.any(axis=0) | (grid.kinds[top] != BLANK))
+    filled = (table.kinds.max(axis=0) | grid.kinds[top]) != BLANK
+    return _without_summaries(table.take(columns=filled), notes)
 
 
 def _first_text(grid: Table, r: int) -> str:
-    return grid.spell(np.array([r]), np.argmax(grid.kinds[r : r + 1] != BLANK, axis=1))[0][:80]
+    return grid.cell(r, int(np.argmax(grid.kinds[r] != BLANK)))[:80]
 
 
-def _without_totals(grid: Table) -> Table:
-    while len(grid.filled_rows) > 2 and (grid.kinds[last := grid.filled_rows[-1]] == NUMBER).any():
-        places = np.flatnonzero(grid.kinds[last] == TEXT)[:1]
-        word = "".join(grid.spell(np.full(len(places), last), places))
-        if not _TOTAL.fullmatch(roles.words(word)) or grid.column(places[0]).count(word) > 1:
+def _without_footnotes(grid: Table, numeric: np.ndarray, notes: list[str]) -> Table:
+    rows = grid.filled_rows[2:][-_MOST_FOOTNOTES:].tolist() if grid.n_columns > 1 else []
+    end = grid.n_rows
+    for r in reversed(rows):
+        kinds = grid.kinds[r, 1:]
+        # A comma spills prose into the next columns, where a sample would have numbers.
+        if grid.kinds[r, 0] != TEXT or ((kinds != BLANK) & ~((kinds == TEXT) & numeric[1:])).any():
             break
-        grid = grid.take(slice(last)).noting(f"Skipped the row {word!r} below {grid.name!r}.")
-    return grid
+        if FOOTNOTE.fullmatch(grid.cell(r, 0)):
+            end = r
+    if lines := [grid.cell(r, 0) for r in rows if r >= end]:
+        notes.append(f"Skipped below the table {grid.name!r}: {name_some(lines)}.")
+    return grid.take(slice(end)) if lines else grid
+
+
+def _without_summaries(table: Table, notes: list[str]) -> Table:
+    """Leave out last rows such as ``Total``. ``Max`` is a sample unless it holds the maxima."""
+    last = {}
+    for r in table.filled_rows[:1:-1][: len(_SUMMARIES)].tolist():
+        word = table.cell(r, c := int(np.argmax(table.kinds[r] == TEXT)))
+        named = _is_total(word) or roles.words(word) in _SUMMARIES
+        if not (named and NUMBER in table.kinds[r]) or strings(table.column(c)).count(word) > 1:
+            break
+        last[r] = word
+    for r, word in last.items():
+        if not _is_total(word):
+            given = table.kinds[r] == NUMBER
+            above = pd.DataFrame(table.numbers[: min(last), given])
+            computed = above.agg(_SUMMARIES[roles.words(word)])
+            # The slack covers rounding, and an SD with n in place of n - 1.
+            if np.mean(abs(computed - table.numbers[r, given]) <= above.std() / 10) < 0.75:
+                break
+        notes.append(f"Skipped the row {word!r} below {table.name!r}: it sums up the others.")
+        table = table.take(slice(r))
+    return table
 
 
 def _numeric_columns(grid: Table) -> np.ndarray:
@@ -127,7 +140,7 @@ def _is_units(grid: Table, r: int, numeric: np.ndarray) -> bool:
         return False
     cells = grid.row(r)
     others = [cells[c] for c in np.flatnonzero(~numeric) if grid.kinds[r, c] > ABSENT]
-    return all(_UNITS.fullmatch(roles.words(cell)) for cell in others)
+    return all(roles.words(cell) in ("", "unit", "units") for cell in others)
 
 
 def _is_header(table: Table, numeric: np.ndarray) -> bool:
@@ -136,33 +149,30 @@ def _is_header(table: Table, numeric: np.ndarray) -> bool:
     texts = [first[c] for c in np.flatnonzero(kinds == TEXT)]
     if not body.n_rows:
         return len(texts) == table.n_columns
-    tests = (roles.names_ids, roles.names_labels, roles.names_features)
-    if any(test(text) for text in texts for test in tests):
+    if any(roles.names_annotation(text) or roles.names_labels(text) for text in texts):
         return True
-    if not first[0] and kinds[1:].all() and _is_index(body):
+    ids = body.column(0)
+    is_index = body.kinds[:, 0].all() and len(ids.unique()) == len(ids)
+    if not first[0] and kinds[1:].all() and is_index and not has_fraction(body.numbers[:, 0]):
         return True
     if numeric.any() and _names_columns(table.numbers[0, numeric], body.numbers[:50, numeric]):
         return True
-    if (kinds[numeric] == TEXT).any():
-        if (kinds[~numeric] == TEXT).all() and _differs(first, body, numeric):
-            return True
-        return _unclear(table)
-    if not texts:
-        return False
-    verdict = _differs(first, body, numeric)
-    if verdict is None and not has_fraction(table.numbers[0]):
-        return _unclear(table)
+    verdict = _differs(first, body, numeric) if texts else False
+    if TEXT in kinds[numeric]:
+        verdict = (verdict and (kinds[~numeric] == TEXT).all()) or None
+    if verdict is None and (TEXT in kinds[numeric] or not has_fraction(table.numbers[0])):
+        raise InputError(
+            f"The first row of {table.name!r} ({name_some(first, 4)}) may be column names or "
+            "data. Say which with header=True or header=False."
+        )
     return bool(verdict)
-
-
-def _is_index(body: Table) -> bool:
-    ids = body.column(0)
-    return len(set(ids) - {""}) == len(ids) and not has_fraction(body.numbers[:, 0])
 
 
 @np.errstate(invalid="ignore", over="ignore")
 def _names_columns(first: np.ndarray, below: np.ndarray) -> bool:
     """Numbers that name columns, such as 0, 1, 2 or wavelengths, are unlike the rows below."""
+    if len(first) > 3 and first[-1] == first[0] == 0:  # a column set beside an array
+        first, below = first[:-1], below[:, :-1]
     steps = np.diff(first)
     if not len(steps) or not ((steps > 0).all() or (steps < 0).all()):
         return False
@@ -172,28 +182,19 @@ def _names_columns(first: np.ndarray, below: np.ndarray) -> bool:
     if not counts:
         return len(first) >= 12 and not alike.any()
     enough = len(first) >= (3 if len(below) >= 10 else 5)
-    return bool(
-        fractions_below
-        or (enough and alike.mean() < 0.5 and not (below == first).all(axis=1).any())
-    )
+    unlike = alike.mean() < 0.5 and not (below == first).all(axis=1).any()
+    return bool(fractions_below or (enough and unlike))
 
 
 def _differs(first: list[str], body: Table, numeric: np.ndarray) -> bool | None:
     """Is the first row unlike the rest in the columns of text? None if they cannot tell."""
     verdicts = []
     for c in np.flatnonzero(~numeric)[:50]:
-        values = [value for value in body.column(c) if value]
+        values = [value for value in strings(body.column(c)) if value]
         if not values or not first[c]:
             continue
         if 2 * len(set(values)) <= len(values):
             verdicts.append(first[c] not in values)
-        elif np.mean([roles.has_digit(value) for value in values[:200]]) > 0.8:
+        elif np.mean([roles.has_digit(value) for value in values]) > 0.8:
             verdicts.append(not roles.has_digit(first[c]))
     return all(verdicts) if verdicts else None
-
-
-def _unclear(table: Table) -> bool:
-    raise InputError(
-        f"The first row of {table.name!r} ({name_some(table.row(0), 4)}) may be column names or "
-        "data. Say which with header=True or header=False."
-    )

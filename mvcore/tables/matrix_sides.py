@@ -1,42 +1,37 @@
-"""Orient matrices that have no names, by their shapes."""
+"""Orient masks, and matrices that have no names, by their shapes."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
-from mvcore.errors import InputError
-from mvcore.io.options import Options
-from mvcore.tables.block import Block
+from mvcore.errors import InputError, name_some
+from mvcore.tables.options import Options
+from mvcore.tables.table import Block
 
 
-def line_up(
-    blocks: list[Block], lengths: list[int], options: Options, either_way: Collection[str]
-) -> list[Block]:
+def line_up(blocks: list[Block], lengths: list[int], options: Options) -> list[Block]:
     """Put in rows the one length that all have, or that labels and mask (``lengths``) confirm."""
     free = [b for b in blocks if b.ids is None and b.features is None and not b.transposed]
     free = [b for b in free if options.of("orientation", b.name) is None]
     if not free or any(block.ids is not None for block in blocks):
         return blocks
-    loose = {block.name for block in free}
-    common = set.intersection(
-        *({*b.matrix.shape} if b.name in loose else {b.n_rows} for b in blocks)
-    )
+    common = set.intersection(*({*b.matrix.shape} if b in free else {b.n_rows} for b in blocks))
     confirmed = common.intersection(lengths)
     common = confirmed or common
-    undecided = all(block.name in either_way for block in blocks)
+    undecided = all(block.either_way for block in blocks)
     if len(common) > 1 and undecided:
         gaps = [_gaps_in_columns(block.matrix) for block in blocks]
         if (True in gaps) == (False in gaps):
             raise InputError(
                 f"Every view is {blocks[0].n_rows:,} x {blocks[0].matrix.shape[1]:,}, and no "
-                'labels show which side the samples are on. Use orientation="rows" or "columns".'
+                'labels show which side the samples are on. Use orientation="rows" or '
+                'orientation="columns".'
             )
         common = {blocks[0].matrix.shape[True in gaps]}
     if len(common) != 1:
         return blocks
     (n_samples,) = common
-    turn = {b.name for b in free if b.n_rows != n_samples}
+    turn = {b for b in free if b.n_rows != n_samples}
     square = [b for b in free if b.matrix.shape == (n_samples, n_samples)]
     one_width = len({block.matrix.shape[1] for block in blocks}) == 1
     if (one_width or len(turn) == len(blocks)) and not (confirmed or undecided):
@@ -45,15 +40,13 @@ def line_up(
     for block in square:
         gaps_in_columns = _gaps_in_columns(block.matrix)
         if all_others if gaps_in_columns is None else gaps_in_columns:
-            turn.add(block.name)
-    return [transposed(block) if block.name in turn else block for block in blocks]
+            turn.add(block)
+    return [transposed(block) if block in turn else block for block in blocks]
 
 
 def transposed(block: Block) -> Block:
-    matrix = (
-        block.matrix if block.blank is None or not block.blank.any() else block.matrix[~block.blank]
-    )
-    return replace(block, matrix=matrix.T, blank=None, sources=None, transposed=True)
+    matrix = block.matrix if block.blank is None else block.matrix[~block.blank]
+    return replace(block, matrix=matrix.T, blank=None, transposed=True)
 
 
 def _gaps_in_columns(matrix: object) -> bool | None:
@@ -63,3 +56,20 @@ def _gaps_in_columns(matrix: object) -> bool | None:
     gaps = np.isnan(matrix)
     in_columns, in_rows = gaps.all(axis=0).any(), gaps.all(axis=1).any()
     return None if in_columns == in_rows else bool(in_columns)
+
+
+def fitted_mask(mask: Block, views: list[str]) -> Block:
+    """The mask as samples x views."""
+    matrix, columns = mask.matrix, mask.features or []
+    if set(views) <= set(columns):
+        matrix = matrix[:, [columns.index(view) for view in views]]
+    elif set(views) & set(columns):
+        raise InputError(f"The mask's columns {name_some(columns)} are not {name_some(views)}.")
+    if matrix.ndim == 2 and matrix.shape[1] != len(views) and mask.ids is None:
+        matrix = matrix.T
+    if matrix.shape[1:] != (len(views),) or not np.isin(matrix, (0, 1)).all():
+        raise InputError(
+            f"The mask must hold 1 (observed) or 0 for each sample and each of the {len(views)} "
+            f"views. Its shape is {mask.matrix.shape}."
+        )
+    return replace(mask, matrix=matrix.astype(np.float32), blank=None)

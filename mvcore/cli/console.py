@@ -10,38 +10,21 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from mvcore.cli.options import READER, flag
+from mvcore.cli.options import as_flags
 from mvcore.errors import InputError
+from mvcore.tables.options import reword
 
 REFUSED, FAILED = 2, 1
-
-_SWITCHES = {
-    "id_column=False": "--by-position",
-    "label_column=False": "--no-labels",
-    "header=False": "--no-header",
-    "header=True": "--header",
-    "skip_empty=True": "--skip-empty",
-}
 
 
 def say(message: str) -> None:
     """Print text that may quote users' files, whose control characters a terminal would obey."""
-    typer.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", in_shell_words(message)), err=True)
+    typer.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", reword(message, as_flags)), err=True)
 
 
 def warn(message: object, *_: object) -> None:
     """Also stands in for ``warnings.showwarning``, which would quote a line of source."""
     say("Warning: " + " ".join(str(message).split()))
-
-
-def in_shell_words(message: str) -> str:
-    """The readers suggest Python arguments, such as ``orientation="rows"``. Name the flags."""
-    for argument, switch in _SWITCHES.items():
-        message = message.replace(argument, switch)
-    message = re.sub(r"\bviews=\{.*\}", "--view 'rna=gene*' --view clinic=age..weight", message)
-    message = re.sub(r"\bviews=\[(.*?)\]", r"--view \1", message).replace("views=", "--view")
-    argument = rf"""(?<![\w'])({"|".join(READER)})=(?=(["\w])?)"""
-    return re.sub(argument, lambda match: flag(match[1]) + " " * bool(match[2]), message)
 
 
 def fail(message: str, code: int) -> typer.Exit:

@@ -15,9 +15,11 @@ from typer.testing import CliRunner
 
 import mvcore
 from mvcore.cli import app, clustering, console
+from mvcore.cli.options import as_flags
 from mvcore.runs import fit_run, load_run, tables
 from mvcore.spec import RunSpec
 from mvcore.sweeps import EXPERIMENTS, computing
+from mvcore.tables.options import reword
 
 QUICK = "--pretrain-epochs 3 --align-epochs 3"
 FIT = f"mrna.csv protein.csv --k 3 {QUICK}"
@@ -113,9 +115,9 @@ def test_a_refusal_is_one_line_and_touches_no_file(line, message):
 
 def test_advice_names_flags_and_terminal_codes_are_disarmed(capsys):
     console.say("'\x1b[2J': set orientation=\"rows\" or id_column=False.")
-    assert capsys.readouterr().err == "'?[2J': set --orientation \"rows\" or --by-position.\n"
-    advice = console.in_shell_words("fold= picks another, as in views=['X'].")
-    assert advice == "--fold picks another, as in --view 'X'."
+    assert capsys.readouterr().err == "'?[2J': set --orientation rows or --by-position.\n"
+    advice = reword("fold= picks another, as in views=['X'].", as_flags)
+    assert advice == "--fold picks another, as in --view X."
 
 
 def test_reader_options_reach_the_reader():

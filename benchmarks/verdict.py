@@ -1,8 +1,8 @@
 """How often the verdict calls one cloud clustered, and how often it finds real clusters.
 
-python -m benchmarks.verdict [FOLDER] [--seeds 100 106]
+python -m benchmarks.verdict [FOLDER] [--seeds 200 206]
 
-FOLDER holds benchmark sets (see docs/benchmarks.md). The test was designed on seeds under 100.
+FOLDER holds benchmark sets (see docs/benchmarks.md). The test was designed on seeds under 200.
 """
 
 import argparse
@@ -51,7 +51,7 @@ def real_sets(folder: Path, seeds: range) -> Iterator[tuple[str, str, float, boo
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?")
-    parser.add_argument("--seeds", type=int, nargs=2, default=(100, 106))
+    parser.add_argument("--seeds", type=int, nargs=2, default=(200, 206))
     arguments = parser.parse_args()
     seeds = range(*arguments.seeds)
 

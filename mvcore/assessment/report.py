@@ -16,7 +16,7 @@ from mvcore.assessment.stability import Stability, measure_stability
 from mvcore.assessment.structure import Structure, structure_of
 from mvcore.assessment.views import weigh_views
 from mvcore.data import MultiViewData, as_data
-from mvcore.errors import InputError
+from mvcore.errors import InputError, name_some
 from mvcore.numerics.arrays import make_rng
 
 
@@ -115,11 +115,13 @@ def assess(
     *,
     time: str | None = None,
     event: str | None = None,
+    **options: Any,
 ) -> Assessment:
     """Judge the clusters that ``model`` found in ``data``, which is the data of its fit.
 
     ``covariates`` is a DataFrame or a file, joined by sample ID. ``time`` and ``event`` name two
-    of its columns for a survival analysis.
+    of its columns for a survival analysis. ``options`` for reading it, such as ``match_ids``, are
+    those of ``load``.
     """
     data = as_data(data)
     if (labels := getattr(model, "labels_", None)) is None:
@@ -131,9 +133,11 @@ def assess(
         )
     related = None
     if covariates is not None:
-        related = relate_covariates(covariates, data.sample_ids, labels, time, event)
-    elif time or event:
-        raise InputError("time and event name columns of the covariates: give those too.")
+        related = relate_covariates(covariates, data.sample_ids, labels, time, event, **options)
+    elif time or event or options:
+        raise InputError(
+            f"{name_some([*options] or ['time'])} applies to covariates: give those too."
+        )
     rng = make_rng(random_state)
     seed = int(random_state if isinstance(random_state, int | np.integer) else rng.integers(2**31))
     space = untrained_space(data, seed)

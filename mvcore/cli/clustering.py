@@ -9,7 +9,7 @@ import typer
 
 from mvcore.assessment import Covariates, relate_covariates
 from mvcore.cli.console import FAILED, progress_bar, say, shows_progress
-from mvcore.cli.inputs import check_paths, chosen_data
+from mvcore.cli.inputs import anndata_source, check_paths, chosen_data
 from mvcore.cli.options import reader_arguments
 from mvcore.cli.outputs import deliver, deliver_table
 from mvcore.data import MultiViewData
@@ -27,6 +27,7 @@ class Outputs(NamedTuple):
     run: Path | None
     archive: Path | None
     report: Path | None
+    copy: Path | None  # of an .h5mu or .h5ad input
 
 
 class CovariateFile(NamedTuple):
@@ -46,23 +47,26 @@ def cluster(
     spec = RunSpec(**{name: SETTINGS[name].parse(text) for name, text in settings.items()})
     study = _checked(study, spec, outputs)
     check_paths([*files, *filter(None, [study.path])], reader, *outputs)
+    original = outputs.copy and anndata_source(files, outputs.copy)
     data = chosen_data(spec, files, reader, quiet)
     with_frames = outputs.run or outputs.report or shows_progress(quiet)
     run = _fit_showing(spec, data, quiet) if with_frames else fit_run(spec, data)
-    delivered = []
+    # The table comes first, so that no other output can cost it.
+    delivered = [deliver_table(tables.clusters(run), outputs.table)]
     if outputs.run:
         delivered.append(deliver(partial(save_run, run), outputs.run, ".mvrun"))
     if outputs.archive:
-        archive = tables.to_zip(run)
-        delivered.append(deliver(partial(_write_bytes, archive), outputs.archive, ".zip"))
-    delivered.append(deliver_table(tables.clusters(run), outputs.table))
+        delivered.append(deliver(partial(_write_archive, run), outputs.archive, ".zip"))
+    if original and outputs.copy:
+        write = partial(_write_back, run, original, reader.get("match_ids"))
+        delivered.append(deliver(write, outputs.copy, outputs.copy.suffix))
     if not quiet:
         say(_summary(run))
 
     # Bad covariates cost their own part of the results, and nothing else.
     covariates, refusal = None, None
     try:
-        covariates = _relate(run, study, quiet)
+        covariates = _relate(run, study, reader.get("match_ids"), quiet)
     except InputError as error:
         refusal = InputError(f"{error} The clusters are written, without the covariates.")
     if outputs.report:
@@ -85,11 +89,15 @@ def _checked(study: CovariateFile, spec: RunSpec, outputs: Outputs) -> Covariate
     return study
 
 
-def _relate(run: Run, study: CovariateFile, quiet: bool) -> Covariates | None:
+def _relate(
+    run: Run, study: CovariateFile, match_ids: str | None, quiet: bool
+) -> Covariates | None:
     if study.path is None:
         return None
     ids, clusters = run.samples.sample_ids, run.model.labels_
-    covariates = relate_covariates(study.path, ids, clusters, study.time, study.event)
+    covariates = relate_covariates(
+        study.path, ids, clusters, study.time, study.event, match_ids=match_ids
+    )
     if not quiet:
         say("\n".join(x.statement for x in (covariates, covariates.survival) if x))
     return covariates
@@ -125,6 +133,19 @@ def _fit_showing(spec: RunSpec, data: MultiViewData, quiet: bool) -> Run:
                 show(description=_STAGES[frame.stage], completed=frame.epoch, total=frame.n_epochs)
     assert isinstance(event, Run)
     return event
+
+
+def _write_back(run: Run, original: Path, match_ids: str | None, path: Path) -> None:
+    from mvcore.io.write_back import write_back
+
+    columns = tables.clusters(run).set_index("sample_id").drop(columns="label", errors="ignore")
+    write_back(
+        original, path, columns.astype({"cluster": "category"}), run.model.embedding_, match_ids
+    )
+
+
+def _write_archive(run: Run, path: Path) -> None:
+    _write_bytes(tables.to_zip(run), path)
 
 
 def _write_bytes(content: bytes, path: Path) -> None:

@@ -53,7 +53,7 @@ def space_figure(assessment: Assessment) -> go.Figure:
         yaxis=HIDDEN_AXIS,
         yaxis2={**HIDDEN_AXIS, "anchor": "x2"},
         annotations=[
-            panel_title("The data before any training, by cluster", 0),
+            panel_title(f"{len(ids):,} samples before any training, by cluster", 0),
             panel_title("One cloud with the same covariance", 0.52),
         ],
         showlegend=False,

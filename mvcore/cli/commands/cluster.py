@@ -30,6 +30,13 @@ def cluster(
         Path | None,
         typer.Option(help="Also write the verdict and its evidence as HTML.", metavar="FILE"),
     ] = None,
+    write_back: Annotated[
+        Path | None,
+        typer.Option(
+            help="Also write a copy of the .h5mu or .h5ad input, with the results in obs and obsm.",
+            metavar="FILE",
+        ),
+    ] = None,
     covariates: Annotated[
         Path | None,
         typer.Option(
@@ -54,6 +61,6 @@ def cluster(
     """
     from mvcore.cli import clustering
 
-    outputs = clustering.Outputs(out, save, tables, report)
+    outputs = clustering.Outputs(out, save, tables, report, write_back)
     study = clustering.CovariateFile(covariates, time, event)
     clustering.cluster(files or [], settings, reader, outputs, study, quiet)

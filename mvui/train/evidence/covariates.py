@@ -28,13 +28,16 @@ class Study:
     file: Path | io.Upload | None = None
     time: str | None = None
     event: str | None = None
+    match_ids: str | None = None
 
     def relate(self, run: Run) -> tuple[Covariates | None, str]:
         """As much as can be worked out, and why the rest cannot."""
         if self.file is None:
             return None, ""
         ids, clusters, refusal = run.samples.sample_ids, run.model.labels_, ""
-        relate = partial(relate_covariates, self.file, ids, clusters, limits=LIMITS)
+        relate = partial(
+            relate_covariates, self.file, ids, clusters, limits=LIMITS, match_ids=self.match_ids
+        )
         try:
             if self.time and self.event:
                 return relate(self.time, self.event), ""
@@ -68,6 +71,9 @@ def show(run: Run) -> None:
     covariates, refusal = job.result
     if covariates is None:
         text.error(refusal)
+        if "match_ids" in refusal and st.button("Match the IDs loosely"):
+            st.session_state[key] = replace(study, match_ids="loose")
+            st.rerun()
         _uploader(key)
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):

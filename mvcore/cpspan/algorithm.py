@@ -46,7 +46,7 @@ def train(training: Training, stage: Stage) -> Iterator[None]:
         for batch in _batches(training):
             check_cancelled()
             terms = objective(training, batch, bool(alpha), prototypes, settings.noise)
-            optimiser.step(sum(weights[name] * terms.pop(name) for name in [*terms]), learning_rate)
+            optimiser.step(_weighted_sum(terms, weights), learning_rate)
         training.end_epoch()
         if not optimiser.is_finite():
             raise InputError(
@@ -116,6 +116,11 @@ def cluster(
     )  # fmt: skip
     filled, donors = model.impute(embeddings, observed)
     return replace(model, centres=_centres(model.join(filled), training)), filled, donors
+
+
+def _weighted_sum(terms: dict[str, Tensor], weights: dict[str, float]) -> Tensor:
+    """Empties ``terms``: a graph that outlived its step would hold pruned weights' old shapes."""
+    return torch.stack([weights[name] * terms.pop(name) for name in [*terms]]).sum()
 
 
 def _centres(points: np.ndarray, training: Training) -> np.ndarray:

@@ -147,6 +147,7 @@ class CPSPAN(ModelSettings, ClusterMixin, BaseEstimator):
         try:
             yield from fit.train(record)
             self._adopt(fit.finish())
+            assert fit.training.unaligned is not None
             self.moments_ = {"unaligned": fit.training.unaligned, "aligned": fit.moment()}
             if record:
                 yield fit.last_frame(self._result)

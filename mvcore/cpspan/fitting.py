@@ -25,6 +25,7 @@ from mvcore.numerics.arrays import make_rng
 from mvcore.spec import ModelSettings, used_after
 
 _FRAMES_IN_A_STAGE = 25
+_SAMPLES_A_CLUSTER = 20
 
 
 class Fit:
@@ -46,7 +47,7 @@ class Fit:
                 f"k = {settings.n_clusters} is more than the {len(self.distinct):,} distinct "
                 "samples in the data."
             )
-        most = settings.max_samples or data.n_samples
+        most = max(settings.max_samples or data.n_samples, _SAMPLES_A_CLUSTER * settings.n_clusters)
         self.rows = landmark_rows(self.distinct, data.observed, most)
         if (training := self._recall("start")) is None:
             training = Training.start(data.subset(self.rows), self.settings, rng)

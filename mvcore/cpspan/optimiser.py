@@ -28,7 +28,7 @@ class Adam:
         """Keep only these indices of a parameter, and of its moments."""
         i = next(i for i, p in enumerate(self.parameters) if p is parameter)
         for tensor in (parameter, self.means[i], self.squares[i]):
-            tensor.set_(tensor.take_along_dim(kept, dim=dim))
+            tensor.data = tensor.take_along_dim(kept, dim=dim)
 
     def is_finite(self) -> bool:
         """False once a gradient has overflowed, which would silently stop all learning."""

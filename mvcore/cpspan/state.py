@@ -81,7 +81,7 @@ class Training:
         present = torch.as_tensor(data.observed.T.copy(), device=device)
         own_columns = stack_views([np.ones_like(f[:1]) for f in features]).to(x)
         gain = half_whitening(x, present, own_columns) if settings.n_components else own_columns
-        sizes = [[f.shape[1], *settings.hidden_sizes, settings.latent_dim] for f in features]
+        sizes = [[f.shape[1], *settings.layer_widths()] for f in features]
         return cls(
             settings,
             rng,

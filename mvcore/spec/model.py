@@ -136,15 +136,15 @@ class ModelSettings:
     random_state: Any = None
 
     def checked(self) -> ModelSettings:
-        """A copy with plain values, or a refusal. Sizes that follow from k are filled in."""
+        """A copy with plain values, or a refusal."""
         values = {name: one.check(getattr(self, name)) for name, one in MODEL_SETTINGS.items()}
-        checked = ModelSettings(**values, device=str(self.device), random_state=self.random_state)
-        k = checked.n_clusters
-        if checked.hidden_sizes is None:
-            checked.hidden_sizes = (96 if k <= 20 else 256,)
-        checked.latent_dim = checked.latent_dim or min(max(k + 4, 16), 48)
-        checked.max_samples = checked.max_samples and max(checked.max_samples, 20 * k)
-        return checked
+        return ModelSettings(**values, device=str(self.device), random_state=self.random_state)
+
+    def layer_widths(self) -> list[int]:
+        """Of the encoder's hidden layers, then of its output."""
+        k = self.n_clusters
+        hidden = [96 if k <= 20 else 256] if self.hidden_sizes is None else self.hidden_sizes
+        return [*hidden, self.latent_dim or min(max(k + 4, 16), 48)]
 
 
 MODEL_SETTINGS = settings_of(ModelSettings)

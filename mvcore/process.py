@@ -1,5 +1,7 @@
 """Settings for a whole process, which only the app and the command may make."""
 
+import atexit
+import gc
 import os
 
 
@@ -11,3 +13,9 @@ def calm_idle_threads() -> None:
     """
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+
+
+def collect_garbage_rarely() -> None:
+    """For a short command. Searching its libraries for cycles takes a sixth of a small run."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

@@ -7,7 +7,7 @@ from mvcore.cli.commands.predict import predict
 from mvcore.cli.commands.serve import serve
 from mvcore.cli.commands.sweep import reproduce, sweep
 from mvcore.cli.console import OneLineErrors
-from mvcore.process import calm_idle_threads
+from mvcore.process import calm_idle_threads, collect_garbage_rarely
 
 app = typer.Typer(
     cls=OneLineErrors,
@@ -19,7 +19,14 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-app.callback()(calm_idle_threads)
+
+@app.callback()
+def _set_up_process(context: typer.Context) -> None:
+    calm_idle_threads()
+    if context.invoked_subcommand != "app":
+        collect_garbage_rarely()
+
+
 app.command()(cluster)
 app.command()(predict)
 app.command()(sweep)

@@ -87,7 +87,7 @@ def train(app: App, who: str) -> Page:
         appears(page, ".mv-scores b"),
     )
     appears(page, ".mv-player[data-complete=true]")()
-    report(f"Train, {who}: all scenes laid out", f"{time.perf_counter() - start:.2f} s")
+    report(f"Train, {who}: the whole film laid out", f"{time.perf_counter() - start:.2f} s")
     return page
 
 
@@ -98,10 +98,8 @@ def replay_and_umap(app: App, page: Page) -> None:
     app.play_to_end(page, speed="2")
     report_playback(page, "Train at double speed")
 
+    page.get_by_role("slider", name="Frame").fill("0")
     page.get_by_role("combobox", name="Projection").fill("UMAP")
-    page.get_by_role("slider", name="Frame").evaluate(
-        "slider => { slider.value = 0; slider.oninput(); }"
-    )
     report_time(
         "Train: first UMAP picture",
         page.get_by_role("option", name="UMAP").click,

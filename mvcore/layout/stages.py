@@ -13,12 +13,12 @@ from mvcore.spec import ModelSettings
 
 UNTRAINED = ("full", "lose", "shift", "group")
 UNMATCHED = ("embed", "approach")
-STAGES = (*UNTRAINED, *UNMATCHED, "match", "align", "impute", "cluster")
+FILM_STAGES = (*UNTRAINED, *UNMATCHED, "match", "align", "impute", "cluster")
 """In "approach", a recipe without starting groups aligns samples before it matches prototypes."""
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Slide:
     stage: str
     picture: Picture
     step: int = -1
@@ -40,7 +40,7 @@ def stages_of(frame: Frame, settings: ModelSettings) -> tuple[str, ...]:
 
 
 class Storyboard:
-    """Turns frames into scenes, in one projection. ``full`` is the data before any was hidden."""
+    """Turns frames into slides, in one projection. ``full`` is the data before any was hidden."""
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class Storyboard:
         observed: np.ndarray,
         full: MultiViewData | None,
     ) -> None:
-        self.scenes: list[Scene] = []
+        self.slides: list[Slide] = []
         self.n_frames = 0
         self._layout = SteadyLayout(method, seed)
         self._settings = settings
@@ -59,20 +59,20 @@ class Storyboard:
         self._full = full
 
     def add(self, frame: Frame, full_prototypes: np.ndarray | None) -> None:
-        """Append the scenes that end with this frame."""
-        if not self.scenes:
-            self.scenes += self.before_training(frame)
+        """Append the slides that end with this frame."""
+        if not self.slides:
+            self.slides += self.before_training(frame)
         picture = lay_out(self._layout, frame, self._observed, full_prototypes)
-        earlier = self.scenes[-1] if self.n_frames else None
+        earlier = self.slides[-1] if self.n_frames else None
         stages = stages_of(frame, self._settings)
-        scenes = [Scene(stage, picture, self.n_frames) for stage in stages]
+        slides = [Slide(stage, picture, self.n_frames) for stage in stages]
         if earlier and earlier.stage in UNMATCHED and stages[0] not in UNMATCHED:
-            scenes.insert(0, Scene("match", earlier.picture, earlier.step))
-        self.scenes += scenes
+            slides.insert(0, Slide("match", earlier.picture, earlier.step))
+        self.slides += slides
         self.n_frames += 1
 
-    def before_training(self, frame: Frame) -> list[Scene]:
-        """Scenes of each view's own features. They need the data's values."""
+    def before_training(self, frame: Frame) -> list[Slide]:
+        """Slides of each view's own features. They need the data's values."""
         if self._full is None:
             return []
         hidden = (self._full.observed != self._observed).any()
@@ -83,6 +83,6 @@ class Storyboard:
         views = FullViews(self._full, frame.prototypes.shape[1], frame.rows, method, self._seed)
         shift = views.shift(self._observed)
         return [
-            Scene(stage, shift.before if stage in ("full", "lose") else shift.after, shift=shift)
+            Slide(stage, shift.before if stage in ("full", "lose") else shift.after, shift=shift)
             for stage in stages
         ]

@@ -1,9 +1,9 @@
-"""What the film says: a line of words for each scene, and the loss as a formula."""
+"""What the film says: a line of words for each slide, and the loss as a formula."""
 
 from collections.abc import Sequence
 
 from mvcore.layout.shift import Shift
-from mvcore.layout.stages import Scene, unmatched_epochs
+from mvcore.layout.stages import Slide, unmatched_epochs
 from mvcore.runs import Samples, Step
 from mvcore.spec import ModelSettings
 from mvui.figures.training import losses_in_use
@@ -21,19 +21,19 @@ _TERMS = {
 }
 
 
-def caption(scene: Scene, steps: Sequence[Step], samples: Samples, settings: ModelSettings) -> str:
-    step = steps[max(scene.step, 0)]
+def caption(slide: Slide, steps: Sequence[Step], samples: Samples, settings: ModelSettings) -> str:
+    step = steps[max(slide.step, 0)]
     frame = step.frame
     epoch = f"Epoch {frame.epoch} of {frame.n_epochs}."
     lacking = (~samples.observed).any(axis=1).mean()
-    match scene.stage:
+    match slide.stage:
         case "full":
             k = frame.prototypes.shape[1]
             return f"With all the data, k-means finds {k} prototypes in each view."
         case "lose":
             return f"Views are lost: {lacking:.0%} of the samples now lack at least one."
-        case "shift" if scene.shift:
-            return f"Prototypes shift {moved(scene.shift)}: each is the mean of what is left."
+        case "shift" if slide.shift:
+            return f"Prototypes shift {moved(slide.shift)}: each is the mean of what is left."
         case "group":
             score = f" (ACC {step.scores['groups_acc']:.3f})" if "groups_acc" in step.scores else ""
             return f"Before any training, starting groups are found in all views at once{score}."

@@ -1,10 +1,9 @@
 """The central picture: each view's samples, with their prototypes as stars.
 
-A picture is an empty figure and a patch for each scene, in the form that the player takes.
+A picture is an empty figure and a patch for each slide, in the form that the player takes.
 """
 
 import functools
-import math
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,12 @@ from mvcore.cpspan.frames import Frame
 from mvcore.data import MultiViewData
 from mvcore.layout.pictures import Picture
 from mvcore.layout.projection import METHODS
-from mvcore.layout.stages import UNMATCHED, UNTRAINED, Scene
+from mvcore.layout.stages import UNMATCHED, UNTRAINED, Slide
 from mvcore.numerics.arrays import label_codes
 from mvcore.runs import Samples
 from mvui.figures.colors import coded, color, color_codes
-from mvui.figures.theme import GRID, INK, MUTED, new_figure, plain, short_names
+from mvui.figures.panel_grid import EDGE, border, boxes, into_panels
+from mvui.figures.theme import INK, MUTED, new_figure, plain, short_names
 
 COLOURINGS = ("stage", "cluster", "label", "view")
 """By stage, the colour is that of the view while the views are apart, else of the cluster."""
@@ -31,8 +31,6 @@ RINGS = LINKS + 1 + _COLOURED_LINKS
 STARS, ARROWS, _KEY = RINGS + 1, RINGS + 2, RINGS + 3
 # An arrow shorter than this would only hide its star.
 _SHORTEST_ARROW = 0.04
-_EDGE = 1.08
-_TITLE_HEIGHT = 0.2
 _NOTHING = np.empty((0, 2), dtype=np.float32)
 
 _CROSS = {"symbol": "x-thin", "line": {"color": MUTED, "width": 1.1}}
@@ -71,7 +69,7 @@ def empty_picture() -> go.Figure:
         },
         *({**entry, "marker": outline} for _ in range(_MOST_IN_KEY)),
     ]
-    axis = {"range": [-_EDGE, _EDGE], "visible": False}
+    axis = {"range": [-EDGE, EDGE], "visible": False}
     key = {"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "font": {"size": 13}}
     return new_figure(
         traces,
@@ -84,7 +82,7 @@ def empty_picture() -> go.Figure:
 
 
 class Painter:
-    """Turns scenes of one data set into patches, in one of the ``COLOURINGS``."""
+    """Turns slides of one data set into patches, in one of the ``COLOURINGS``."""
 
     def __init__(
         self, samples: Samples | MultiViewData, colouring: str = "stage", method: str = "pca"
@@ -99,14 +97,14 @@ class Painter:
             self._codes, self._classes = label_codes(samples.labels)
         self._short_classes = list(map(plain, short_names(self._classes[: _MOST_IN_KEY + 1], 14)))
 
-    def patch(self, scene: Scene, frame: Frame | None, first: bool) -> dict[str, Any]:
-        """``first`` adds what no later scene changes, such as the samples' names."""
-        picture, stage = scene.picture, scene.stage
+    def patch(self, slide: Slide, frame: Frame | None, first: bool) -> dict[str, Any]:
+        """``first`` adds what no later slide changes, such as the samples' names."""
+        picture, stage = slide.picture, slide.stage
         seen = self._samples.observed[picture.rows].T
         colouring = self._colouring_of(stage)
         dots, stars = self._colours(picture, frame, colouring, seen)
         points, prototypes, rings = (
-            _into_panels(places, picture.panels)
+            into_panels(places, picture.panels)
             for places in (picture.points, picture.prototypes, _unshifted(picture))
         )
         if stage == "group":
@@ -117,11 +115,11 @@ class Painter:
             MISSING: _missing(stage, points[~seen], dots[~seen]),
             **_links(prototypes if matched else None, stars[0] if colouring == "cluster" else None),
             **_prototypes(prototypes, rings, stars, _rings_drawn(picture)),
-            **self._key(scene, colouring, lacking=np.isfinite(points[~seen]).any()),
+            **self._key(slide, colouring, lacking=np.isfinite(points[~seen]).any()),
         }
         layout = {
-            "shapes": [_frame(*box) for box in _boxes(picture.panels)],
-            "annotations": self._titles(scene) if picture.panels else [self._footer(scene)],
+            "shapes": [border(*box) for box in boxes(picture.panels)],
+            "annotations": self._titles(slide) if picture.panels else [self._footer(slide)],
             # A zoom is kept until the picture is of another space.
             "uirevision": f"{self._method} {picture.panels}",
         }
@@ -157,9 +155,9 @@ class Painter:
             stars = counts.argmax(axis=2) - 1
         return np.broadcast_to(dots, seen.shape), np.broadcast_to(stars, (n_views, k))
 
-    def _key(self, scene: Scene, colouring: str, lacking: bool) -> dict[int, dict[str, Any]]:
-        """The legend: what the colours stand for, or else the marks that this scene has."""
-        stage, picture = scene.stage, scene.picture
+    def _key(self, slide: Slide, colouring: str, lacking: bool) -> dict[int, dict[str, Any]]:
+        """The legend: what the colours stand for, or else the marks that this slide has."""
+        stage, picture = slide.stage, slide.picture
         has = {
             "prototype": stage != "group",
             "its place in the full data": stage != "group" and _rings_drawn(picture).any(),
@@ -176,25 +174,25 @@ class Painter:
             for i, (name, marker) in enumerate(entries)
         }
 
-    def _titles(self, scene: Scene) -> list[dict[str, Any]]:
+    def _titles(self, slide: Slide) -> list[dict[str, Any]]:
         notes = []
-        for v, (left, right, bottom, top) in enumerate(_boxes(scene.picture.panels)):
+        for v, (left, right, bottom, top) in enumerate(boxes(slide.picture.panels)):
             notes.append(_note(f"<b>{self._names[v]}</b>", left, top, "left", "top", size=14))
-            if scene.stage in ("lose", "shift") and scene.shift:
+            if slide.stage in ("lose", "shift") and slide.shift:
                 facts = f"{1 - self._samples.observed[:, v].mean():.0%} missing"
-                if scene.stage == "shift" and scene.shift.mean:
-                    facts += f" · shift <b>{scene.shift.by_view[v]:.0%}</b>"
+                if slide.stage == "shift" and slide.shift.mean:
+                    facts += f" · shift <b>{slide.shift.by_view[v]:.0%}</b>"
                 notes.append(_note(facts, right, bottom, "right", "bottom"))
-        return [*notes, self._footer(scene)]
+        return [*notes, self._footer(slide)]
 
-    def _footer(self, scene: Scene) -> dict[str, Any]:
-        picture, (n_samples, n_views) = scene.picture, self._samples.observed.shape
+    def _footer(self, slide: Slide) -> dict[str, Any]:
+        picture, (n_samples, n_views) = slide.picture, self._samples.observed.shape
         method = "pca" if picture.panels and self._method == "none" else self._method
         parts = [
             METHODS[method],
             f"{len(picture.rows):,} of {n_samples:,} samples",
             f"first {picture.panels} of {n_views} views" * (0 < picture.panels < n_views),
-            f"colour: {self._colouring_of(scene.stage)}",
+            f"colour: {self._colouring_of(slide.stage)}",
         ]
         words = " · ".join(filter(None, parts))
         place = {"xref": "paper", "yref": "paper", "opacity": 0.7}
@@ -284,37 +282,6 @@ def _rings_drawn(picture: Picture) -> np.ndarray:
 def _unshifted(picture: Picture) -> np.ndarray:
     known = picture.full_prototypes
     return np.full_like(picture.prototypes, np.nan) if known is None else known
-
-
-def _boxes(n_panels: int) -> list[tuple[float, float, float, float]]:
-    """Left, right, bottom and top of each panel, over a strip for the footer."""
-    across = max(1, n_panels if n_panels <= 3 else math.ceil(n_panels / 2))
-    down = math.ceil(max(n_panels, 1) / across)
-    width, height, gap = 2 * _EDGE / across, (2 * _EDGE - 0.1) / down, 0.008
-    corners = (divmod(v, across) for v in range(max(n_panels, 1)))
-    return [
-        (
-            column * width - _EDGE + gap,
-            (column + 1) * width - _EDGE - gap,
-            _EDGE - (row + 1) * height + 2 * gap,
-            _EDGE - row * height - gap,
-        )
-        for row, column in corners
-    ]
-
-
-def _into_panels(places: np.ndarray, n_panels: int) -> np.ndarray:
-    """Positions (views x points x 2) moved into their boxes. One pair of axes lets them glide."""
-    margin = _TITLE_HEIGHT if n_panels else 0
-    boxes = np.array(_boxes(n_panels)) + np.array([0, 0, margin / 2, -margin / 2])
-    boxes = np.resize(boxes, (len(places), 1, 2, 2))
-    middles, reaches = boxes.mean(axis=3), np.ptp(boxes, axis=3) / 2
-    return (middles + 0.93 * reaches * places).astype(np.float32)
-
-
-def _frame(left: float, right: float, bottom: float, top: float) -> dict[str, Any]:
-    corners = {"x0": left, "x1": right, "y0": bottom, "y1": top}
-    return {"type": "rect", **corners, "line": {"color": GRID, "width": 1}, "layer": "below"}
 
 
 def _segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

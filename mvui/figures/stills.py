@@ -9,11 +9,12 @@ from mvcore.errors import InputError, check_choice, check_integer
 from mvcore.layout.pictures import drawn_part, lay_out
 from mvcore.layout.projection import SteadyLayout
 from mvcore.layout.shift import FullViews
-from mvcore.layout.stages import STAGES, UNMATCHED, UNTRAINED, Scene, Storyboard, stages_of
+from mvcore.layout.stages import FILM_STAGES, UNMATCHED, UNTRAINED, Slide, Storyboard, stages_of
 from mvcore.runs import Run, Step, full_data
 from mvui.figures import training
 from mvui.figures.narration import caption, moved
 from mvui.figures.prototypes import Painter, empty_picture
+from mvui.figures.readings import empty_readings, readings_patch
 
 
 def film_figures(run: Run) -> dict[str, go.Figure]:
@@ -29,8 +30,8 @@ def film_figures(run: Run) -> dict[str, go.Figure]:
 def prototypes(
     run: Run, stage: str = "cluster", projection: str = "tsne", data: MultiViewData | None = None
 ) -> go.Figure:
-    """The last picture of one of ``STAGES``. The first four need the full ``data`` or a sample."""
-    check_choice("The stage", stage, STAGES)
+    """The last picture of a stage. Those before training need the full ``data``, or a sample."""
+    check_choice("The stage", stage, FILM_STAGES)
     steps, samples = _steps(run), run.samples
     method = "none" if steps[0].frame.prototypes.shape[2] == 2 else projection
     # Prototypes are matched as they lie at the end of the stage before.
@@ -41,21 +42,21 @@ def prototypes(
     if stage in UNTRAINED:
         full = full_data(run.spec, data) if data is not None or run.spec.missing_rate else run.data
         board = Storyboard(method, run.model, run.spec.seed, samples.observed, full)
-        scenes = [scene for scene in board.before_training(frame) if scene.stage == stage]
+        slides = [slide for slide in board.before_training(frame) if slide.stage == stage]
     else:
         layout = SteadyLayout(method, run.spec.seed)
         picture = lay_out(layout, frame, samples.observed, steps[index].full_prototypes)
-        scenes = [Scene(stage, picture, index)] * (index >= 0)
-    if not scenes:
+        slides = [Slide(stage, picture, index)] * (index >= 0)
+    if not slides:
         raise InputError(f"This run has no stage {stage!r}.")
-    patch = Painter(samples, "stage", method).patch(scenes[0], frame, first=True)
-    return _titled(patch, caption(scenes[0], steps, samples, run.model))
+    patch = Painter(samples, "stage", method).patch(slides[0], frame, first=True)
+    return _titled(patch, caption(slides[0], steps, samples, run.model))
 
 
 def shift(full: MultiViewData, shown: MultiViewData, k: int) -> go.Figure:
     """How each view's k prototypes move when ``full`` loses the views that ``shown`` lacks."""
     found = FullViews(full, check_integer("k", k, 2)).shift(shown.observed)
-    patch = Painter(shown).patch(Scene("shift", found.after, shift=found), None, True)
+    patch = Painter(shown).patch(Slide("shift", found.after, shift=found), None, True)
     return _titled(patch, f"Missing views shift the prototypes {moved(found)}.")
 
 
@@ -63,8 +64,8 @@ def readings(run: Run) -> go.Figure:
     """Shift, angle, gap and accuracy over the epochs."""
     steps = _steps(run)
     labelled = bool(steps[0].scores)
-    patch = training.readings_patch(steps, len(steps), labelled, run.model)
-    return still(training.empty_readings(labelled), patch)
+    patch = readings_patch(steps, len(steps), labelled, run.model)
+    return still(empty_readings(labelled), patch)
 
 
 def losses(run: Run) -> go.Figure:

@@ -1,4 +1,4 @@
-"""A run as the first page shows it: its steps so far, and their scenes in each projection.
+"""A run as the first page shows it: its steps so far, and their slides in each projection.
 
 Training and drawing are two jobs, so that the scores never wait for a picture.
 """
@@ -71,7 +71,7 @@ class Film:
         return self.storyboard(method).n_frames < len(self.steps)
 
     def draw(self, method: str) -> Iterator[Wait]:
-        """Lay out the steps that have no scenes yet."""
+        """Lay out the steps that have no slides yet."""
         yield Wait("Loading PyTorch, once for this server", warmup.training())
         if method == "umap":
             yield Wait("Loading UMAP. Its first use on a computer can take a minute", warmup.umap())

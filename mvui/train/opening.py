@@ -9,7 +9,7 @@ from mvcore.data import MultiViewData
 from mvcore.errors import InputError
 from mvcore.layout.projection import drawn_rows
 from mvcore.layout.shift import FullViews, Shift
-from mvcore.layout.stages import Scene
+from mvcore.layout.stages import Slide
 from mvcore.runs import Samples
 from mvui.figures.narration import moved
 from mvui.figures.overview import pattern_figure
@@ -53,7 +53,7 @@ def _picture() -> tuple[dict[str, Any], Shift]:
         views = FullViews(state.full_data(), key[1])
         st.session_state["full_views"] = (key, views)
     shift = views.shift(data.observed)
-    patch = Painter(data).patch(Scene("shift", shift.after, shift=shift), None, True)
+    patch = Painter(data).patch(Slide("shift", shift.after, shift=shift), None, True)
     patch["layout"]["uirevision"] = state.source()
     return patch | {"glide": [STARS, ARROWS]}, shift
 

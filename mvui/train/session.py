@@ -98,7 +98,7 @@ def training_job(film: Film) -> Job | None:
 
 
 def drawing_job(film: Film, method: str) -> Job | None:
-    """The job that lays out this film's steps, while some have no scenes."""
+    """The job that lays out this film's steps, while some have no slides."""
     if not film.behind(method):
         return None
     job = jobs.ensure(_DRAWING, (film, method), lambda: film.draw(method))

@@ -5,20 +5,24 @@ import math
 import streamlit as st
 
 from mvcore.layout.projection import METHODS
-from mvcore.layout.stages import STAGES, Scene
+from mvcore.layout.stages import FILM_STAGES, Slide
 from mvcore.runs import Run
 from mvcore.spec import SETTINGS, spell
 from mvui.figures import training
 from mvui.figures.markup import SCORE_NAMES, score_text
 from mvui.figures.narration import caption
 from mvui.figures.prototypes import COLOURINGS, Painter, empty_picture
+from mvui.figures.readings import empty_readings, readings_patch
 from mvui.shell.charts import chart
 from mvui.shell.player import Reel, Shot, player
 from mvui.train import opening, selection, session
 from mvui.train.film import Film
 
 _MECHANISMS = {"random": "at random", "class": "by class", "value": "by value"}
-_CHAPTERS = {stage: stage.capitalize() for stage in STAGES} | {"full": "Lose", "approach": "Embed"}
+_CHAPTERS = {stage: stage.capitalize() for stage in FILM_STAGES} | {
+    "full": "Lose",
+    "approach": "Embed",
+}
 _AMONG_THE_READINGS = ("prototype_gap", "shift_before", "shift_after", "groups_acc")
 _HEIGHT = 410
 _FPS = 7
@@ -74,52 +78,50 @@ def show(film: Film, pair: tuple[int, int] | None) -> Reel:
     method = "none" if film.flat else st.session_state.get("projection", "tsne")
     colouring = st.session_state.get("colour", COLOURINGS[0])
     painter = Painter(film.samples, colouring, method)
-    scenes, steps = film.storyboard(method).scenes, film.steps
+    slides, steps = film.storyboard(method).slides, film.steps
     labelled = film.samples.labels is not None
 
     def draw(i: int) -> Shot:
-        scene = scenes[i]
-        frame = steps[max(scene.step, 0)].frame
+        slide = slides[i]
+        frame = steps[max(slide.step, 0)].frame
         patches = {
-            "film": painter.patch(scene, frame, first=i == 0),
-            "readings": training.readings_patch(steps, scene.step + 1, labelled, film.settings),
-            "losses": training.losses_patch(steps[: scene.step + 1], film.settings),
+            "film": painter.patch(slide, frame, first=i == 0),
+            "readings": readings_patch(steps, slide.step + 1, labelled, film.settings),
+            "losses": training.losses_patch(steps[: slide.step + 1], film.settings),
         }
         if pair:
             patches["matching"] = training.matching_patch(frame, *pair)
-        words = caption(scene, steps, film.samples, film.settings)
-        pace = _pace(film, scene, scenes[i - 1] if i else None)
-        return Shot(words, patches, *pace, chapter=_CHAPTERS[scene.stage])
+        words = caption(slide, steps, film.samples, film.settings)
+        pace = _pace(film, slide, slides[i - 1] if i else None)
+        return Shot(words, patches, *pace, chapter=_CHAPTERS[slide.stage])
 
     chapters = tuple(dict.fromkeys(_CHAPTERS.values()))
-    reel = Reel("train", film.showing, scenes, draw, (method, colouring, pair), chapters)
+    reel = Reel("train", film.showing, slides, draw, (method, colouring, pair), chapters)
     with st.container():
         job = session.training_job(film)
         player(reel, job=job, fps=_FPS, catch_up=lambda: session.drawing_job(film, method))
     with st.container(key="stage"):
         left, right = st.columns([5, 2], gap="small")
     with left:
-        # Until the first scene is ready, the picture from before training stays.
-        waiting = opening.last_picture() if session.is_current(film) and not scenes else None
+        # Until the first slide is ready, the picture from before training stays.
+        waiting = opening.last_picture() if session.is_current(film) and not slides else None
         link = selection.link(film.samples)
         figure = empty_picture()
         chart(figure, key="film", height=_HEIGHT, grow=True, reel=reel, patch=waiting, link=link)
     with right:
-        chart(
-            training.empty_readings(labelled), key="readings", height=_HEIGHT, grow=True, reel=reel
-        )
+        chart(empty_readings(labelled), key="readings", height=_HEIGHT, grow=True, reel=reel)
     return reel
 
 
-def _pace(film: Film, scene: Scene, earlier: Scene | None) -> tuple[float, float]:
-    """How long a scene takes to arrive, and how long it then rests."""
-    if earlier is None or earlier.stage != scene.stage:
-        still = earlier is None or earlier.picture is scene.picture
+def _pace(film: Film, slide: Slide, earlier: Slide | None) -> tuple[float, float]:
+    """How long a slide takes to arrive, and how long it then rests."""
+    if earlier is None or earlier.stage != slide.stage:
+        still = earlier is None or earlier.picture is slide.picture
         return (1 if still else _ARRIVAL), (
-            _ARRIVAL if scene.stage in ("approach", "align") else _READING
+            _ARRIVAL if slide.stage in ("approach", "align") else _READING
         )
     # Most of alignment happens in a few epochs. They get the time that it takes to follow them.
-    change = abs(film.steps[scene.step].frame.gap - film.steps[earlier.step].frame.gap)
+    change = abs(film.steps[slide.step].frame.gap - film.steps[earlier.step].frame.gap)
     return 1 + min(5, 3 * math.sqrt(10 * change)), 0
 
 

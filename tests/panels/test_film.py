@@ -8,24 +8,24 @@ import pytest
 
 from mvcore import runs
 from mvcore.errors import InputError
-from mvcore.layout.stages import STAGES, Storyboard
+from mvcore.layout.stages import FILM_STAGES, Storyboard
 from mvcore.spec import RunSpec
 from mvui.figures import stills
 from mvui.figures.narration import caption, formula
 from mvui.figures.training import losses_in_use
 
-TUNED = tuple(stage for stage in STAGES if stage != "approach")
+TUNED = tuple(stage for stage in FILM_STAGES if stage != "approach")
 
 
-def scenes_of(run, full, method="pca"):
+def slides_of(run, full, method="pca"):
     board = Storyboard(method, run.model, 0, run.samples.observed, full)
     for step in run.steps:
         board.add(step.frame, step.full_prototypes)
-    return board.scenes
+    return board.slides
 
 
 def stages_of(run, full, method="pca"):
-    return tuple(dict.fromkeys(scene.stage for scene in scenes_of(run, full, method)))
+    return tuple(dict.fromkeys(slide.stage for slide in slides_of(run, full, method)))
 
 
 def words(figure):
@@ -39,7 +39,7 @@ def test_the_tuned_recipe_has_every_stage_in_every_projection(run, marked_up, me
 
 def test_a_stage_is_left_out_when_it_did_not_happen(fit, marked_up):
     plain = fit(marked_up, recipe="plain", align_epochs=7)
-    assert stages_of(plain, marked_up) == tuple(stage for stage in STAGES if stage != "group")
+    assert stages_of(plain, marked_up) == tuple(stage for stage in FILM_STAGES if stage != "group")
     assert stages_of(fit(marked_up, missing_rate=0.0), marked_up) == TUNED[3:]
     with pytest.raises(InputError, match="no stage 'group'"):
         stills.prototypes(plain, "group", "pca", marked_up)
@@ -54,7 +54,7 @@ def test_every_stage_has_a_still(run, marked_up):
 
 def test_without_alpha_and_beta_nothing_is_called_aligned(fit):
     run = fit(sample="blobs", k=6, alpha=0.0, beta=0.0)
-    said = {s.stage: caption(s, run.steps, run.samples, run.model) for s in scenes_of(run, None)}
+    said = {s.stage: caption(s, run.steps, run.samples, run.model) for s in slides_of(run, None)}
     assert "nothing aligns" in said["align"] and "poorly aligned" in said["cluster"]
 
 

@@ -49,9 +49,9 @@ _MEANINGS: dict[str, dict[str, Any]] = {
 def empty_picture() -> go.Figure:
     """Cached, so do not change it."""
     points = {"type": "scatter", "mode": "markers", "hoverinfo": "text", "showlegend": False}
-    link = {**points, "mode": "lines", "hoverinfo": "skip", "meta": "quick"}
+    link = {**points, "mode": "lines", "hoverinfo": "skip", "meta": "quick", "visible": False}
     head = {"symbol": "arrow", "angleref": "previous", "color": INK, "line": {"width": 0}}
-    entry = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "showlegend": False}
+    entry = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "visible": False}
     outline = {"line": {"color": INK, "width": 1}}
     traces = [
         {**points, "meta": "quick", "marker": {**coded(), "size": 5.5, "opacity": 0.6}},
@@ -170,7 +170,7 @@ class Painter:
         if 0 < len(named) <= _MOST_IN_KEY:
             entries = [(name, {**_DOT, "color": color(i)}) for i, name in enumerate(named)]
         return {
-            _KEY + i: {"name": name, "showlegend": True} | _dotted("marker", marker)
+            _KEY + i: {"name": name, "visible": True} | _dotted("marker", marker)
             for i, (name, marker) in enumerate(entries)
         }
 
@@ -228,7 +228,7 @@ def _missing(stage: str, places: np.ndarray, colours: np.ndarray) -> dict[str, A
     symbol = {"full": "circle", "lose": "x-thin", "shift": "x-thin"}.get(stage, "diamond-open")
     return {
         **_xy(_NOTHING if stage in ("group", *UNMATCHED, "match", "align") else places),
-        "marker.color": color_codes(colours),
+        "marker.color": MUTED if symbol == "x-thin" else color_codes(colours),
         "marker.symbol": symbol,
         "marker.size": 4.5 if symbol == "x-thin" else 5.5,
         "marker.line.width": 0 if symbol == "circle" else 1,
@@ -266,9 +266,9 @@ def _links(prototypes: np.ndarray | None, colours: np.ndarray | None) -> dict[in
     hubs = prototypes[apart.argmin(axis=0), np.arange(prototypes.shape[1])]
     spokes = _segments(np.broadcast_to(hubs, prototypes.shape), prototypes)
     if colours is None or len(colours) > _COLOURED_LINKS:
-        return {LINKS: _xy(spokes)}
+        return {LINKS: {**_xy(spokes), "visible": True}}
     return {
-        LINKS + 1 + j: {**_xy(spokes[:, j]), "line.color": color(number)}
+        LINKS + 1 + j: {**_xy(spokes[:, j]), "line.color": color(number), "visible": True}
         for j, number in enumerate(colours)
     }
 

@@ -71,7 +71,7 @@ def _views(film: Film) -> None:
         )
     ]
     st.html(table(("View", "Samples", "Weight", "What preprocessing did"), rows))
-    st.caption("To set a view's weight or scaling yourself, open Evidence, then Views.")
+    st.caption("To set a view's weight or scaling yourself, open Evidence, then Each view.")
 
 
 def _matching(film: Film, reel: Reel) -> None:

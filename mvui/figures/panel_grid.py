@@ -9,7 +9,7 @@ from mvui.figures.theme import GRID
 
 EDGE = 1.08
 """Both axes run from minus this to this."""
-_TITLE_HEIGHT = 0.2
+_TITLE_HEIGHT = 0.25
 
 
 def boxes(n_panels: int) -> list[tuple[float, float, float, float]]:

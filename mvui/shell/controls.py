@@ -47,7 +47,7 @@ def data_sidebar() -> MultiViewData:
 def setting(name: str, recipe: str | None = None) -> None:
     """Draw the widget of one field of the shared RunSpec. ``recipe`` gives it other defaults."""
     about, value = SETTINGS[name], getattr(state.spec(), name)
-    usual = _usual(name, recipe) if about.for_model else None
+    usual: Any = _usual(name, recipe) if about.for_model else None
     if name == "sample":
         _data_set()
     elif name == "missing_rate":

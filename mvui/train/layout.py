@@ -34,9 +34,8 @@ def main_area(data: MultiViewData) -> None:
             st.html(f'<div class="mv-lead">{_INVITATION}</div>')
             if last := session.out_of_view():
                 _way_back("Back to the last run", last)
-            else:
-                scene = RunSpec(**SHIFT_SCENE, alpha=0, beta=0)
-                _offer("See a shift cost accuracy", scene, "A small scene, trained with α = β = 0.")
+            scene = RunSpec(**SHIFT_SCENE, alpha=0, beta=0)
+            _offer("See a shift cost accuracy", scene, "A small scene, trained with α = β = 0.")
         with st.container(key="opening"):
             opening.show(data)
         selection.show(data, data, state.spec().sample, None)

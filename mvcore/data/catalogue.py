@@ -114,27 +114,28 @@ def _plane() -> MultiViewData:
 
 
 def _interference() -> MultiViewData:
-    """Three sensors on three groups. Each also picks up four stronger signals of its own.
+    """Three sensors on three groups. Each also picks up two stronger signals of its own.
 
-    Those average out over complete samples. Alone, a view is mostly interference, so an encoder
-    finds the groups only by learning what the views share.
+    Those average out over complete samples. Where a group has few of these, its members borrow
+    from other groups, unless the encoders have learnt to keep only what the views share.
     """
     rng = make_rng(0)
-    n_samples, n_groups, width = 600, 3, 20
-    labels = rng.permutation(n_samples) % n_groups
-    shared = (np.eye(n_groups)[labels] - 1 / n_groups) * np.sqrt(n_groups)
+    n_samples, width = 600, 8
+    labels = rng.permutation(n_samples) % 3
+    angles = 2 * np.pi * labels / 3
+    shared = 1.41 * np.column_stack([np.cos(angles), np.sin(angles)])
     views = []
     for _ in range(3):
-        signals = np.hstack([shared, rng.normal(scale=3.5, size=(n_samples, 4))])
+        signals = np.hstack([shared, rng.uniform(-8.65, 8.65, size=(n_samples, 2))])
         mixing = np.linalg.qr(rng.normal(size=(width, width)))[0][: signals.shape[1]]
-        views.append(signals @ mixing + rng.normal(scale=0.4, size=(n_samples, width)))
+        views.append(signals @ mixing + rng.normal(scale=0.2, size=(n_samples, width)))
     return MultiViewData(views, labels=labels, view_names=["Sensor A", "Sensor B", "Sensor C"])
 
 
 SHIFT_SCENE: Mapping[str, Any] = {
     "sample": "interference",
     "k": 3,
-    "missing_rate": 0.6,
+    "missing_rate": 0.65,
     "mechanism": "class",
     "recipe": "plain",
 }
@@ -182,6 +183,7 @@ CATALOGUE = {
         _SYNTHETIC,
         3,
         _interference,
+        settings={"latent_dim": 6},
     ),
     "blobs": Sample(
         "Six blobs",

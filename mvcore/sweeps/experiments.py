@@ -159,7 +159,8 @@ _OF_THE_PAPER = {
     ),
 }
 # The tuned recipe's starting groups would hide what these experiments are about.
-EXPERIMENTS = {name: replace(one, recipe="plain") for name, one in _OF_THE_PAPER.items()}
+PAPER_RECIPE = "plain"
+EXPERIMENTS = {name: replace(one, recipe=PAPER_RECIPE) for name, one in _OF_THE_PAPER.items()}
 
 
 def experiment_named(name: str | None) -> Experiment | None:

@@ -17,7 +17,7 @@ from mvcore.sweeps.typesetting import FORMATS, Bold, TextTable, typeset
 
 PROBLEM = ("data", "mechanism", "missing_rate", "k")
 """What all methods share on a mask. The other settings are CPSPAN's own."""
-_OF_THE_MODEL = ("recipe", *(name for name, setting in SETTINGS.items() if setting.for_model))
+OF_THE_MODEL = ("recipe", *(name for name, setting in SETTINGS.items() if setting.for_model))
 
 
 def paper_table(
@@ -49,21 +49,21 @@ def usual_score(table: pd.DataFrame) -> str:
 def compare(table: pd.DataFrame, score: str, reference: str | None = None) -> pd.DataFrame:
     """The numbers of ``paper_table``, with a row for each entry."""
     runs = as_asked(table, score)
-    runs["entry"], runs["problem"] = _entries(runs), _described(runs, varying(runs, PROBLEM))
-    entries = list(runs["entry"].unique())
-    reference = entries[0] if reference is None else method_title(reference)
-    check_choice("reference", reference, entries)
+    runs["entry"], runs["problem"] = entries(runs), described(runs, varying(runs, PROBLEM))
+    names = list(runs["entry"].unique())
+    reference = names[0] if reference is None else method_title(reference)
+    check_choice("reference", reference, names)
     sign = -1 if score in LOWER_IS_BETTER else 1
     rows = []
     for problem, here in runs.groupby("problem", sort=False):
         # Masks x entries. Tables that were joined may repeat a run.
         values = here.groupby(["seed", "fold", "entry"], dropna=False)[score].first().unstack()
-        values = values.reindex(columns=entries)
+        values = values.reindex(columns=names)
         n_masks = values.count().max()
         # Means are comparable only over the same masks.
         fullest = values[values.count().idxmax()].notna()
         means = (sign * values.loc[:, values.notna().eq(fullest, axis=0).all()].mean()).round(3)
-        for entry in entries:
+        for entry in names:
             own = values[entry]
             is_best = means.count() > 1 and means.get(entry) == means.max()
             numbers = {"mean": own.mean(), "sd": own.std(), "runs": own.count(), "masks": n_masks}
@@ -87,30 +87,30 @@ def varying(runs: pd.DataFrame, names: Iterable[str], given: Sequence[str] = ())
     """The settings that tell runs apart, leaving out any that follows from those before it."""
     kept: list[str] = []
     for name in names:
-        known = [*given, *kept]
+        known = list(dict.fromkeys([*given, *kept]))
         n_before = len(runs[known].drop_duplicates()) if known else 1
-        if len(runs[[*known, name]].drop_duplicates()) > n_before:
+        if name not in known and len(runs[[*known, name]].drop_duplicates()) > n_before:
             kept.append(name)
     return kept
 
 
 def _require_sweep(table: pd.DataFrame) -> None:
-    needed = ("method", "seed", "fold", "k_stands_out", "acc", *PROBLEM, *_OF_THE_MODEL)
+    needed = ("method", "seed", "fold", "k_stands_out", "acc", *PROBLEM, *OF_THE_MODEL)
     if absent := [name for name in needed if name not in getattr(table, "columns", ())]:
         raise InputError(f"This is not the table of a sweep: it lacks {name_some(absent)}.")
 
 
-def _entries(runs: pd.DataFrame) -> pd.Series:
+def entries(runs: pd.DataFrame, apart_from: str = "") -> pd.Series:
     """Each run's method, with the settings or the version that set it apart."""
-    entries = runs["method"].astype(str).map(method_title)
+    titles = runs["method"].astype(str).map(method_title)
     for method, own in runs.groupby("method"):
-        names = _OF_THE_MODEL if method == MODEL else ["method_version"]
-        if settings := varying(own, names, given=["data"]):
-            entries[own.index] += " (" + _described(own, settings) + ")"
-    return entries
+        names = OF_THE_MODEL if method == MODEL else ["method_version"]
+        if settings := varying(own, names, given=["data", *filter(None, [apart_from])]):
+            titles[own.index] += " (" + described(own, settings) + ")"
+    return titles
 
 
-def _described(runs: pd.DataFrame, names: Sequence[str]) -> pd.Series:
+def described(runs: pd.DataFrame, names: Sequence[str]) -> pd.Series:
     def phrase(name: str, value: object) -> str:
         words = spell(None if pd.isna(value) else value)
         if name == "missing_rate" and pd.isna(value):

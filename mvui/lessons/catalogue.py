@@ -85,11 +85,10 @@ LESSONS = {
     "k": Lesson(
         "Wrong k",
         "A wrong k, and greed that keeps it",
-        "Edges join samples that the views find close. Too large a k **cuts** them. Too small a k "
-        "misses gaps, which also lowers the reward.\n\n"
-        "A **greedy** bandit pulls the k with the best estimate. Any reward beats an untried 0, "
-        "so it never leaves its first k. One that **explores**, with optimism and random pulls, "
-        "tries them all.",
+        "Each k is an arm. A **pull** clusters two random halves into k, and pays if few edges are "
+        "**cut**, no cheap cut is left, and the halves agree. Q is the mean pay.\n\n"
+        "A **greedy** bandit pulls the highest Q. Any reward beats an untried 0, so it never "
+        "leaves its first k. One that **explores** tries every k, then pulls the contenders.",
         "Why is the k that cuts fewest edges not the answer?",
         "Choose the k that greed tries first",
         greed.KS,

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mvcore.runs import tables
+from mvcore.runs import tables, values_in_use
 from mvcore.spec import SETTINGS, RunSpec, spell
 from mvcore.sweeps import as_table, paper_table, summary
 from mvcore.sweeps.request import describe_doubts, describe_failures
@@ -101,6 +101,8 @@ def _provenance(inquiry: Inquiry) -> str:
     """The data and the fixed settings that produced the picture."""
     base, experiment = inquiry.base, inquiry.experiment
     fixed = {"k": base.k, **base.changes_from(RunSpec()), "recipe": base.recipe}
+    if "recipe" not in experiment.varied:
+        fixed |= {name: values_in_use(base)[name] for name in ("alpha", "beta")}
     settings = [
         f"{name.replace('_', ' ')} = "
         + (text.code(spell(value)) if isinstance(value, tuple) else spell(value))

@@ -21,7 +21,7 @@ def fuse_views(
     """Unit rows whose dot product is the weighted mean cosine over the views.
 
     A missing view is first filled with its mean over five samples that are alike in other views.
-    They are sought among all samples, or among the first ``most_donors``.
+    They are sought among all samples, or among ``most_donors`` evenly spaced ones.
     """
     weights = np.ones(len(views), dtype=np.float32) if weights is None else weights
     units = [
@@ -33,7 +33,9 @@ def fuse_views(
     means = [x[seen].mean(axis=0) for x, seen in zip(units, observed.T, strict=True)]
     chance = observed * np.array([np.linalg.norm(mean) for mean in means])
     queries, references = (np.hstack([*units, sign * chance]) for sign in (1, -1))
-    pool = landmark_rows(np.arange(len(observed)), observed, most_donors or len(observed))
+    most = most_donors or len(observed)
+    evenly = np.argsort(np.arange(len(observed)) % -(-len(observed) // most), kind="stable")
+    pool = landmark_rows(evenly, observed, most)
     donors, similarity = nearest_holders(
         queries, observed * weights, references[pool], observed[pool], _DONORS, device
     )

@@ -1,24 +1,47 @@
 """A good partition of incomplete views into k groups, found without training and without labels.
 
-Each metric proposes a partition by k-means, and the neighbour graph of the best metric proposes
-two more. The one that the views support most is kept, and then improved by their votes.
+k-means on the leading components is the steadiest guess. Cuts of neighbour graphs challenge it,
+and replace it if the views clearly support them more. The views' votes then improve the winner.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.special import entr
 
 from mvcore.numerics.graph import pivoted_partition, spectral_embedding, tapered_graph
 from mvcore.numerics.kmeans import kmeans_from
 from mvcore.numerics.neighbors import Device, nearest, unit_rows
-from mvcore.partition.metric import Metric, propose_metrics, trial_partition
+from mvcore.partition.metric import Metric, propose_metrics, restarted_kmeans, trial_partition
 from mvcore.partition.mixture import ViewMixture
 from mvcore.partition.voting import refine_partition
 
 # A sample's neighbours number about as many as a cluster holds, within these limits.
 _FEWEST_NEIGHBORS, _MOST_NEIGHBORS = 6, 32
-# A partition is dropped if it cuts this many times the edges that another does, and more than a
-# stray share of all edges.
-_MOST_CUT, _STRAY_EDGES = 4, 0.002
+# A partition follows a gap in the data if it cuts at most the first share of the edges. Another
+# slices through clusters if it cuts so many times that, and more than a stray share.
+_GAP, _MOST_CUT, _STRAY_EDGES = 0.008, 4, 0.002
+# The weight of the unbounded likelihood beside the bounded information: it decides between
+# partitions that the views predict equally well.
+_LIKELIHOOD_WEIGHT = 0.3
+# A challenger must lead by this many standard errors, or small studies would follow chance.
+_STANDARD_ERRORS = 3
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    labels: np.ndarray
+    support: np.ndarray  # (views, samples), in nats
+
+    @classmethod
+    def of(cls, labels: np.ndarray, mixture: ViewMixture) -> _Candidate:
+        likelihood = _LIKELIHOOD_WEIGHT * mixture.gains(labels)[:, None]
+        return cls(labels, mixture.information(labels) + likelihood)
+
+    def beats(self, other: _Candidate, weights: np.ndarray) -> bool:
+        lead = np.einsum("v,vn->n", weights, self.support - other.support)
+        return bool(lead.mean() > _STANDARD_ERRORS * lead.std() / np.sqrt(len(lead)))
 
 
 def best_partition(
@@ -39,49 +62,50 @@ def best_partition(
     if len(observed) == n_clusters:
         return np.arange(n_clusters), np.ones(len(views), dtype=np.float32)
     mixture = ViewMixture(views, observed, n_clusters, floors)
-    metrics = propose_metrics(views, observed, n_clusters, device, weights, floors)
-    candidates = [trial_partition(metric, n_clusters, rng) for metric in metrics]
-    metric = metrics[_best(candidates, mixture, metrics)]
-    graph = _graph(metric, n_clusters)
-    vectors = spectral_embedding(graph, n_clusters, rng)[1]
-    candidates.append(kmeans_from(unit_rows(vectors), pivoted_partition(vectors), n_clusters)[0])
-    candidates = _uncut(candidates, graph)
-    chosen = candidates[_best(candidates, mixture, metrics)]
-    return refine_partition(mixture, chosen, device, weights)
+    leading, flattened, unmuted = propose_metrics(
+        views, observed, n_clusters, device, weights, floors
+    )
+    leading = leading.evened()
+    best = _Candidate.of(restarted_kmeans(leading.points, n_clusters, rng), mixture)
+    best = _challenge(best, leading, mixture, rng)
+    # A second graph is costly, so a quick trial must first show that its metric has a chance.
+    trial = _Candidate.of(trial_partition(flattened, n_clusters, rng), mixture)
+    if not best.beats(trial, flattened.weights):
+        best = _challenge(best, flattened, mixture, rng)
+    if unmuted is not None:
+        # A view that agrees with no other may still be the only one to part two clusters.
+        wider = _Candidate.of(trial_partition(unmuted.evened(), n_clusters, rng), mixture)
+        kept, before = (one.support.mean(axis=1) @ leading.weights for one in (wider, best))
+        if kept > before / 2 and wider.beats(best, unmuted.weights):
+            best = wider
+    return refine_partition(mixture, best.labels, device, weights)
 
 
-def _graph(metric: Metric, n_clusters: int) -> sparse.csr_array:
-    points = metric.points
-    count = int(np.clip(1.1 * len(points) / n_clusters, _FEWEST_NEIGHBORS, _MOST_NEIGHBORS))
-    return tapered_graph(nearest(points, points, count, exclude_self=True, device=metric.device)[0])
+def _challenge(
+    best: _Candidate, metric: Metric, mixture: ViewMixture, rng: np.random.Generator
+) -> _Candidate:
+    """The spectral cut of the neighbour graph in ``metric``, if it is better than ``best``."""
+    points, k = metric.points, mixture.n_clusters
+    count = int(np.clip(1.1 * len(points) / k, _FEWEST_NEIGHBORS, _MOST_NEIGHBORS))
+    neighbors = nearest(points, points, count, exclude_self=True, device=metric.device)[0]
+    graph = tapered_graph(neighbors)
+    vectors = spectral_embedding(graph, k, rng)[1]
+    cut = _Candidate.of(kmeans_from(unit_rows(vectors), pivoted_partition(vectors), k)[0], mixture)
+    if _slices(cut.labels, best.labels, graph):
+        return best
+    wins = cut.beats(best, metric.weights) or _slices(best.labels, cut.labels, graph)
+    return cut if wins else best
 
 
-def _uncut(candidates: list[np.ndarray], graph: sparse.csr_array) -> list[np.ndarray]:
-    """Drop partitions that cut far more of the graph than another does.
+def _slices(labels: np.ndarray, rival: np.ndarray, graph: sparse.csr_array) -> bool:
+    """Do ``labels`` cut through the data where ``rival`` follows a gap?
 
-    The likelihood assumes Gaussian clusters, and would slice through rings and crescents.
+    Gaussian clusters would slice through rings and crescents. A rival that merely splits off a few
+    stray samples cuts little too, and proves nothing.
     """
     edges = graph.tocoo()
-    cuts = [edges.data[x[edges.row] != x[edges.col]].sum() for x in candidates]
-    allowed = _MOST_CUT * min(cuts) + _STRAY_EDGES * edges.data.sum()
-    return [x for x, cut in zip(candidates, cuts, strict=True) if cut <= allowed]
-
-
-def _best(candidates: list[np.ndarray], mixture: ViewMixture, metrics: list[Metric]) -> int:
-    """The likeliest partition among those that the agreeing views support."""
-    gains = np.array([mixture.gains(x) + mixture.information(x) for x in candidates])
-    support = gains @ metrics[0].weights
-    supported = support >= support.max() - abs(support.max()) / 2
-    return int(np.where(supported, gains @ metrics[-1].weights, -np.inf).argmax())
-
-
-def leading_components(views: list[np.ndarray], n_clusters: int) -> list[np.ndarray]:
-    """Each view's first components, less the variance of the next, which is taken for noise."""
-    leading = []
-    for x in views:
-        count = max(n_clusters, min(24, x.shape[1] // 2))
-        if count < x.shape[1]:
-            energy = np.einsum("ij,ij->j", x, x) + 1e-12
-            x = x[:, :count] * np.sqrt((1 - energy[count] / energy[:count]).clip(min=1e-3))
-        leading.append(x)
-    return leading
+    shares = edges.data / max(edges.data.sum(), 1e-12)
+    own, least = (shares[x[edges.row] != x[edges.col]].sum() for x in (labels, rival))
+    evenness, rival_evenness = (entr(np.bincount(x) / len(x)).sum() for x in (labels, rival))
+    far_more = least < _GAP and own > _MOST_CUT * least + _STRAY_EDGES
+    return bool(far_more and rival_evenness > evenness / 2)

@@ -4,14 +4,16 @@ A view's leading components suit noisy data, and flattening them suits data with
 directions, such as lighting. k-means is tried in each metric, and the better partition decides.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import torch
+from torch.nn.functional import normalize
 
 from mvcore.numerics.kmeans import kmeans
 from mvcore.numerics.neighbors import Device
-from mvcore.partition.agreement import MUTED, view_agreement
+from mvcore.partition.agreement import FEWEST_SHARED, MUTED, view_agreement
 from mvcore.partition.fusion import fuse_views
 from mvcore.partition.mixture import ViewMixture
 
@@ -23,6 +25,8 @@ _FLATTENED = 5
 _TRIAL_CLUSTERS = 12
 # A trial fills missing views from this many samples, or five a cluster.
 _TRIAL_DONORS = 400
+# Restarts of k-means share this many seeds: with many clusters, no restart gets them all right.
+_SEEDS, _MOST_RESTARTS = 40, 8
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class Metric:
     def rescale(self, views: list[np.ndarray]) -> list[np.ndarray]:
         """The principal components of any samples, in this metric."""
         return [x[:, : len(scale)] * scale for x, scale in zip(views, self.scales, strict=True)]
+
+    def evened(self) -> Metric:
+        """This metric, half whitened: one strong direction then cannot decide a partition alone."""
+        gains = [(np.einsum("ij,ij->j", x, x) + np.float32(1e-12)) ** -0.25 for x in self.views]
+        return replace(self, scales=[a * b for a, b in zip(self.scales, gains, strict=True)])
 
     @cached_property
     def views(self) -> list[np.ndarray]:
@@ -73,15 +82,17 @@ def propose_metrics(
     device: Device,
     weights: np.ndarray | None,
     floors: list[np.ndarray] | None,
-) -> list[Metric]:
+) -> tuple[Metric, Metric, Metric | None]:
     """The leading and the flattened metric; if a view was muted, one that counts it after all."""
     variances = [
         np.einsum("ij,ij->j", x, x) / max(seen.sum(), 1) + 1e-12
         for x, seen in zip(views, observed.T, strict=True)
     ]
     leading, flattened, shares = [], [], []
-    for variance, floor in zip(variances, floors or [0] * len(views), strict=True):
+    floors = floors or [np.zeros_like(variance) for variance in variances]
+    for v, variance in enumerate(variances):
         # What discrete columns would give a component even if unrelated says nothing of clusters.
+        floor = floors[v] * _unexplained(views, observed, v) if floors[v].any() else 0
         kept = np.clip(1 - floor / variance, MUTED, 1).astype(np.float32)
         signal, first = kept * variance, slice(max(n_clusters, _FLATTENED))
         lead = _leading_scale(signal, n_clusters)
@@ -92,11 +103,12 @@ def propose_metrics(
     if weights is not None:
         prior *= np.maximum(weights / np.max(weights), 1e-6).astype(np.float32)
     agreement = view_agreement(views, observed, floors)
-    choices = [(leading, prior * agreement), (flattened, prior * agreement)]
-    if agreement.min() < 0.5:
-        # A view that agrees with no other may still be the only one to part two clusters.
-        choices.append((leading, prior))
-    return [Metric(views, observed, scales, w / w.max(), device) for scales, w in choices]
+
+    def metric(scales: list[np.ndarray], say: np.ndarray) -> Metric:
+        return Metric(views, observed, scales, say / say.max(), device)
+
+    unmuted = metric(leading, prior) if agreement.min() < 0.5 else None
+    return metric(leading, prior * agreement), metric(flattened, prior * agreement), unmuted
 
 
 def trial_partition(metric: Metric, n_clusters: int, rng: np.random.Generator) -> np.ndarray:
@@ -107,13 +119,26 @@ def trial_partition(metric: Metric, n_clusters: int, rng: np.random.Generator) -
         if len(metric.observed) <= most
         else fuse_views(metric.views, metric.observed, metric.weights, metric.device, most)
     )
-    return kmeans(points, n_clusters, rng, n_init=int(np.clip(40 // n_clusters, 1, 8)))[0]
+    return restarted_kmeans(points, n_clusters, rng)
 
 
-def leading_components(views: list[np.ndarray], n_clusters: int) -> list[np.ndarray]:
-    """``views`` in the leading metric."""
-    scales = [_leading_scale(np.einsum("ij,ij->j", x, x) + 1e-12, n_clusters) for x in views]
-    return [x[:, : len(scale)] * scale for x, scale in zip(views, scales, strict=True)]
+def restarted_kmeans(points: np.ndarray, n_clusters: int, rng: np.random.Generator) -> np.ndarray:
+    restarts = int(np.clip(_SEEDS // n_clusters, 1, _MOST_RESTARTS))
+    return kmeans(points, n_clusters, rng, n_init=restarts)[0]
+
+
+def _unexplained(views: list[np.ndarray], observed: np.ndarray, v: int) -> np.ndarray:
+    """The share of each component of view ``v`` that no other view predicts beyond chance."""
+    explained = np.zeros(views[v].shape[1])
+    for other in set(range(len(views))) - {v}:
+        both = observed[:, v] & observed[:, other]
+        if both.sum() >= FEWEST_SHARED:
+            a, b = (torch.as_tensor(x[both]) for x in (views[v], views[other][:, :_LEADING]))
+            a, b = (normalize(x - x.mean(dim=0), dim=0) for x in (a, b))
+            # Components are uncorrelated, so their squared correlations add up.
+            share = (a.T @ b).square().sum(dim=1).numpy() - b.shape[1] / len(b)
+            explained = np.maximum(explained, share)
+    return (1 - explained).clip(min=0)
 
 
 def _leading_scale(variance: np.ndarray, n_clusters: int) -> np.ndarray:

@@ -45,10 +45,8 @@ class ViewMixture:
         self.present = torch.as_tensor(observed.T.copy())
         self.counts = self.present.sum(dim=1)[:, None, None]
         self.second_moment = self.points.mT @ self.points / self.counts
-        if floors is not None:
-            self.second_moment += (
-                FLOOR_WEIGHT * stack_views([x[None] for x in floors])[:, 0].diag_embed()
-            )
+        floors = floors or [np.zeros(width) for width in self.widths]
+        self.floor = FLOOR_WEIGHT * stack_views([x[None] for x in floors])[:, 0].diag_embed()
 
     def gains(self, labels: np.ndarray) -> np.ndarray:
         """For each view, the log-likelihood a sample that ``labels`` gains over a single cluster.
@@ -57,13 +55,13 @@ class ViewMixture:
         linear map of a view, so it can compare partitions that were found with different metrics.
         """
         total, within = (
-            torch.logdet(self._ridged(covariance, self.second_moment, _RIDGE_FOR_GAINS).double())
+            torch.logdet(self._ridged(covariance + self.floor, self.second_moment, _RIDGE_FOR_GAINS).double())
             for covariance in (self.second_moment, self._within(torch.as_tensor(labels))[2])
         )
         return ((total - within) * self.present.double().mean(dim=1) / 2).numpy()
 
     def information(self, labels: np.ndarray) -> np.ndarray:
-        """For each view, the nats a sample that it tells of ``labels``, the sample being left out.
+        """The nats (V, n) that each view tells of each sample's label, leaving the sample out.
 
         Unlike :meth:`gains` it is bounded, so that one small, tight cluster cannot decide it.
         """
@@ -72,7 +70,7 @@ class ViewMixture:
         ]
         chance = (1 - _LEAST_DOUBT) * own.numpy() + _LEAST_DOUBT / self.n_clusters
         shares = np.bincount(labels)[labels] / len(labels)
-        return ((np.log(chance) - np.log(shares).mean()) * self.present.numpy()).mean(axis=1)
+        return (np.log(chance) - np.log(shares).mean()) * self.present.numpy()
 
     def whitened(self, labels: np.ndarray, ridge: float) -> list[np.ndarray]:
         """The views, mapped so that the clusters of ``labels`` are about round."""

@@ -18,7 +18,7 @@ _LEAST_SHARE = 0.03
 # Two error rates near zero, or one lucky one, must not settle how far neighbours are trusted.
 _LEAST_ERROR, _MOST_TRUST = 0.02, 1.5
 # Later rounds only trade a few samples back and forth.
-_MOST_ROUNDS = 5
+_MOST_ROUNDS = 3
 _LEAST_WEIGHT = 0.01
 
 

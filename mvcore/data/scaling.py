@@ -13,6 +13,8 @@ SCALINGS = ("auto", "zscore", "log", "counts", "tfidf", "minmax", "none")
 
 # A view with at least this share of zeros holds words, rare events or shallow counts.
 _MOSTLY_ZERO = 0.8
+# Beyond this many columns it is taken for words even if all its values are 0 or 1.
+_VOCABULARY = 1_000
 # The middle 90% of a column decide its transform and its bounds, so wild values decide nothing.
 _QUANTILES = np.linspace(0.05, 0.95, 19)
 # A row is drawn in to this multiple of the length that 95% of the rows stay within.
@@ -24,7 +26,7 @@ _PRICE_OF_TRANSFORM = np.array([1, 1.1, 1.2])
 # Fewer rows say nothing of skew or depth.
 _FEWEST_ROWS = 10
 # Depth is told from signal only in so many columns: of whole numbers, or of other amounts.
-_COLUMNS_FOR_COUNTS, _COLUMNS_FOR_AMOUNTS = 10, 50
+_COLUMNS_FOR_COUNTS, _COLUMNS_FOR_AMOUNTS = 10, 100
 # Depth lifts nearly all columns at once, and varies by at least a tenth between samples.
 _SHARE_RISING, _LEAST_DEPTH_SPREAD = 0.8, 0.1
 # One feature counts toward its sample's depth up to this multiple of what is expected of it.
@@ -270,14 +272,14 @@ def _count_filled(x: View) -> np.ndarray:
 
 
 def _is_mostly_zero(x: View, filled: np.ndarray) -> bool:
-    """Mostly zeros, and not merely because a few measurements stand beside one-hot columns."""
+    """Mostly zeros, and not merely because of yes/no columns, whose rare answers are noise."""
     n_rows, width = x.shape
     if filled.mean() > (1 - _MOSTLY_ZERO) * n_rows or filled.max() < 2:
         return False
-    if width > 1_000:
+    if width > _VOCABULARY:
         return True
     measured = np.asarray((x == 1).sum(axis=0)) < filled
-    return not measured.any() or bool(filled[measured].mean() <= (1 - _MOSTLY_ZERO) * n_rows)
+    return bool(measured.any() and filled[measured].mean() <= (1 - _MOSTLY_ZERO) * n_rows)
 
 
 def _tf_idf(x: View, idf: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:

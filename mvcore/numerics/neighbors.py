@@ -20,18 +20,21 @@ def nearest(
     n_neighbors: int,
     *,
     exclude_self: bool = False,
+    exclude: np.ndarray | None = None,
     device: Device = "cpu",
 ) -> tuple[np.ndarray, np.ndarray]:
     """Indices and similarities of each query's most similar references, best first.
 
     Similarity is the dot product, so give unit rows for cosines. The search is exact and holds one
     block of similarities at a time; callers bound the references to keep its time linear.
+    ``exclude`` names one reference to pass over for each query; ``exclude_self``, its own row.
     """
-    n_neighbors = min(n_neighbors, len(references) - exclude_self)
+    exclude = np.arange(len(queries)) if exclude_self else exclude
+    n_neighbors = min(n_neighbors, len(references) - (exclude is not None))
     found = []
     for rows, block in _similarities(queries, references, device):
-        if exclude_self:
-            block.diagonal(rows.start).fill_(-torch.inf)
+        if exclude is not None:
+            block.scatter_(1, torch.as_tensor(exclude[rows, None], device=device), -torch.inf)
         found.append(_top(block, n_neighbors))
     return _gather(found, n_neighbors)
 

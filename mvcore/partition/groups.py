@@ -39,9 +39,9 @@ class _Candidate:
         likelihood = _LIKELIHOOD_WEIGHT * mixture.gains(labels)[:, None]
         return cls(labels, mixture.information(labels) + likelihood)
 
-    def beats(self, other: _Candidate, weights: np.ndarray) -> bool:
+    def beats(self, other: _Candidate, weights: np.ndarray, errors: int = _STANDARD_ERRORS) -> bool:
         lead = np.einsum("v,vn->n", weights, self.support - other.support)
-        return bool(lead.mean() > _STANDARD_ERRORS * lead.std() / np.sqrt(len(lead)))
+        return bool(lead.mean() > errors * lead.std() / np.sqrt(len(lead)))
 
 
 def best_partition(
@@ -70,7 +70,7 @@ def best_partition(
     best = _challenge(best, leading, mixture, rng)
     # A second graph is costly, so a quick trial must first show that its metric has a chance.
     trial = _Candidate.of(trial_partition(flattened, n_clusters, rng), mixture)
-    if not best.beats(trial, flattened.weights):
+    if trial.beats(best, flattened.weights, errors=0):
         best = _challenge(best, flattened, mixture, rng)
     if unmuted is not None:
         # A view that agrees with no other may still be the only one to part two clusters.

@@ -138,7 +138,7 @@ def _unexplained(views: list[np.ndarray], observed: np.ndarray, v: int) -> np.nd
             # Components are uncorrelated, so their squared correlations add up.
             share = (a.T @ b).square().sum(dim=1).numpy() - b.shape[1] / len(b)
             explained = np.maximum(explained, share)
-    return (1 - explained).clip(min=0)
+    return (2 * (1 - explained)).clip(0, 1)
 
 
 def _leading_scale(variance: np.ndarray, n_clusters: int) -> np.ndarray:

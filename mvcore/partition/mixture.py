@@ -17,6 +17,8 @@ FLOOR_WEIGHT = 2
 _RIDGE_FOR_GAINS, _RIDGE_FOR_EVIDENCE = 0.02, 0.1
 # No view is trusted beyond this chance of naming a wrong group.
 _LEAST_DOUBT = 0.05
+# A sample that alone spans a direction would leave no variance there, and divide by zero.
+_LEAST_LEFT = 0.05
 
 
 def stack_views(views: list[np.ndarray]) -> Tensor:
@@ -55,7 +57,9 @@ class ViewMixture:
         linear map of a view, so it can compare partitions that were found with different metrics.
         """
         total, within = (
-            torch.logdet(self._ridged(covariance + self.floor, self.second_moment, _RIDGE_FOR_GAINS).double())
+            torch.logdet(
+                self._ridged(covariance + self.floor, self.second_moment, _RIDGE_FOR_GAINS).double()
+            )
             for covariance in (self.second_moment, self._within(torch.as_tensor(labels))[2])
         )
         return ((total - within) * self.present.double().mean(dim=1) / 2).numpy()
@@ -65,9 +69,8 @@ class ViewMixture:
 
         Unlike :meth:`gains` it is bounded, so that one small, tight cluster cannot decide it.
         """
-        own = torch.as_tensor(self.evidence(labels)).softmax(dim=2)[
-            :, np.arange(len(labels)), labels
-        ]
+        own = torch.as_tensor(self.evidence(labels)).mT.softmax(dim=1)
+        own = own.gather(1, torch.as_tensor(labels).expand(len(own), 1, -1))[:, 0]
         chance = (1 - _LEAST_DOUBT) * own.numpy() + _LEAST_DOUBT / self.n_clusters
         shares = np.bincount(labels)[labels] / len(labels)
         return (np.log(chance) - np.log(shares).mean()) * self.present.numpy()
@@ -82,27 +85,33 @@ class ViewMixture:
         own = torch.as_tensor(labels)
         means, sizes, within = self._within(own)
         whitener = self._whitener(within, _RIDGE_FOR_EVIDENCE)
-        points, centres = self.points @ whitener, means @ whitener
-        is_own = own[:, None] == torch.arange(self.n_clusters)
-        others = sizes[:, None] - is_own.to(sizes)
-        # Leaving its cluster moves that mean away from the sample by this factor.
-        stretch = torch.where(is_own, sizes[:, None] / others.clamp(min=1), 1)
-        distances = torch.cdist(points, centres).square() * stretch.square()
+        # Samples run along the last axis from here on, which is several times as fast.
+        points, centres = whitener.mT @ self.points.mT, means @ whitener
+        products = centres @ centres.mT
+        lengths = products.diagonal(dim1=1, dim2=2)[..., None]
+        distances = torch.baddbmm(lengths, centres, points, alpha=-2)
+        distances += points.square_().sum(dim=1, keepdim=True)
+        place = own.expand(len(means), 1, -1)
+        to_own = distances.gather(1, place)
+        # The product of the sample's offsets from its own mean and from each mean.
+        overlaps = (distances + to_own - (lengths + lengths.mT - 2 * products)[:, :, own]) / 2
 
+        # Leaving its cluster moves that mean away from the sample by this factor.
+        size = sizes[:, None, own]
+        stretch = size / (size - 1).clamp(min=1)
         # The Sherman-Morrison formula takes the sample out of the covariance.
-        residuals = points - centres[:, own]
-        overlaps = (
-            (points * residuals).sum(dim=2, keepdim=True) - residuals @ centres.mT
-        ) * stretch
-        weight = stretch.amax(dim=2, keepdim=True) / self.counts
-        leverage = weight * residuals.square().sum(dim=2, keepdim=True)
-        distances += weight * overlaps.square() / (1 - leverage).clamp(min=0.05)
+        weight = stretch / self.counts
+        distances += overlaps.square_() * (weight / (1 - weight * to_own).clamp(min=_LEAST_LEFT))
 
         # The mean of few samples is uncertain, which widens the cluster for a newcomer.
-        distances /= 1 + 1 / others.clamp(min=1)
-        # A cluster that no other sample shows in this view gets the view's average vote.
-        distances = torch.where(others > 0, distances, distances.mean(dim=2, keepdim=True))
-        return (-distances * self.present[..., None] / 2).numpy()
+        from_own = distances.gather(1, place) * stretch.square() / (1 + 1 / (size - 1).clamp(min=1))
+        distances /= 1 + 1 / sizes.clamp(min=1)[..., None]
+        distances.scatter_(1, place, from_own)
+        if (sizes <= 1).any():
+            # A cluster that no other sample shows in this view gets the view's average vote.
+            others = sizes[..., None] - (torch.arange(self.n_clusters)[:, None] == own).to(sizes)
+            distances = torch.where(others > 0, distances, distances.mean(dim=1, keepdim=True))
+        return distances.mul_(self.present[:, None]).mul_(-0.5).mT.numpy()
 
     def _within(self, labels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         means, sizes = group_means(self.points, labels, self.present, self.n_clusters)

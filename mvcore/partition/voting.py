@@ -20,6 +20,8 @@ _LEAST_ERROR, _MOST_TRUST = 0.02, 1.5
 # Later rounds only trade a few samples back and forth.
 _MOST_ROUNDS = 3
 _LEAST_WEIGHT = 0.01
+# Neighbours hardly ever overturn a lead of this many nats a view.
+_SURE = 3
 
 
 def refine_partition(
@@ -35,43 +37,57 @@ def refine_partition(
     its votes hit the final groups no more often than chance.
     """
     k, present = mixture.n_clusters, mixture.present.numpy()
+    say = np.ones(len(present)) if weights is None else weights / np.max(weights)
+    gaussian = mixture.evidence(labels)
+    # Finding neighbours is the costly part, so only the samples in doubt are voted on.
+    rows = _in_doubt(gaussian, labels, present.sum(axis=0))
     whitened = mixture.whitened(labels, _RIDGE)
-    voters = [_voters(x, seen, k, device) for x, seen in zip(whitened, present, strict=True)]
+    voters = [_voters(x, seen, rows, k, device) for x, seen in zip(whitened, present, strict=True)]
 
-    def error_rates(votes: np.ndarray) -> np.ndarray:
-        return ((votes.argmax(axis=2) != labels) & present).sum(axis=1) / present.sum(axis=1)
+    def errors(votes: np.ndarray, among: np.ndarray | slice) -> np.ndarray:
+        return ((votes.argmax(axis=2) != labels[among]) & present[:, among]).sum(axis=1)
 
     trust = None
-    weights = np.ones(len(present), dtype=np.float32) if weights is None else weights
-    for _ in range(_MOST_ROUNDS):
+    for done in range(_MOST_ROUNDS):
+        gaussian = mixture.evidence(labels) if done else gaussian
         members = np.eye(k, dtype=np.float32)[labels]
-        gaussian = mixture.evidence(labels)
         by_neighbors = np.log(np.stack([one @ members for one in voters]) + _LEAST_SHARE)
         if trust is None:
             # Neighbours are poor guides where one faint direction parts the clusters.
-            ratio = (error_rates(gaussian) + _LEAST_ERROR) / (
-                error_rates(by_neighbors) + _LEAST_ERROR
-            )
+            few = _LEAST_ERROR * present.sum(axis=1) + 1e-9
+            ratio = (errors(gaussian[:, rows], rows) + few) / (errors(by_neighbors, rows) + few)
             trust = (ratio.clip(max=_MOST_TRUST) ** 2).astype(np.float32)[:, None, None]
-        votes = gaussian + _NEIGHBOR_VOTE_WEIGHT * trust * by_neighbors
-        moved = np.einsum("v,vnk->nk", weights, votes).argmax(axis=1)
+        votes = gaussian
+        votes[:, rows] += _NEIGHBOR_VOTE_WEIGHT * trust * by_neighbors
+        moved = labels.copy()
+        moved[rows] = np.einsum("v,vnk->nk", say, votes[:, rows]).argmax(axis=1)
         if np.array_equal(moved, labels) or len(np.unique(moved)) < len(np.unique(labels)):
             break
         labels = moved
-    skill = 1 - error_rates(votes) - np.bincount(labels).max() / len(labels)
+    hits = 1 - errors(votes, slice(None)) / present.sum(axis=1).clip(min=1)
+    skill = hits - np.bincount(labels).max() / len(labels)
     # A view with half the skill of the best counts fully.
-    earned = weights * np.clip(2 * skill / max(skill.max(), 1e-9), _LEAST_WEIGHT, 1)
+    earned = say * np.clip(2 * skill / max(skill.max(), 1e-9), _LEAST_WEIGHT, 1)
     return labels, (earned / earned.max()).astype(np.float32)
 
 
-def _voters(x: np.ndarray, seen: np.ndarray, n_clusters: int, device: Device) -> sparse.csr_array:
-    """Each sample's neighbours in one view, as rows of weights that fall with rank."""
-    rows, units = np.flatnonzero(seen), directions(x, seen)[seen]
-    count = int(
-        np.clip(_SHARE_OF_CLUSTER * len(rows) / n_clusters, _FEWEST_NEIGHBORS, _MOST_NEIGHBORS)
+def _in_doubt(evidence: np.ndarray, labels: np.ndarray, n_views: np.ndarray) -> np.ndarray:
+    totals, own = evidence.sum(axis=0), (np.arange(len(labels)), labels)
+    totals[own] -= _SURE * n_views
+    return np.flatnonzero(totals.argmax(axis=1) != labels)
+
+
+def _voters(
+    x: np.ndarray, seen: np.ndarray, rows: np.ndarray, n_clusters: int, device: Device
+) -> sparse.csr_array:
+    """The neighbours of ``rows`` in one view, as rows of weights that fall with rank."""
+    holders, asking, units = np.flatnonzero(seen), rows[seen[rows]], directions(x, seen)
+    count = np.clip(
+        _SHARE_OF_CLUSTER * len(holders) / n_clusters, _FEWEST_NEIGHBORS, _MOST_NEIGHBORS
     )
-    neighbors = rows[nearest(units, units, count, exclude_self=True, device=device)[0]]
-    by_rank = 1 / np.arange(3, 3 + neighbors.shape[1], dtype=np.float32)
-    starts = np.append(0, np.cumsum(seen * len(by_rank)))
-    weights = np.tile(by_rank / by_rank.sum(), len(rows))
-    return sparse.csr_array((weights, neighbors.ravel(), starts), shape=(len(seen), len(seen)))
+    own = np.searchsorted(holders, asking)
+    found = nearest(units[asking], units[holders], int(count), exclude=own, device=device)[0]
+    by_rank = 1 / np.arange(3, 3 + found.shape[1], dtype=np.float32)
+    starts = np.append(0, np.cumsum(seen[rows] * len(by_rank)))
+    weights = np.tile(by_rank / by_rank.sum(), len(asking))
+    return sparse.csr_array((weights, holders[found].ravel(), starts), shape=(len(rows), len(seen)))

@@ -4,52 +4,10 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from mvcore.numerics.neighbors import nearest_holders, unit_rows
+from mvcore.numerics.neighbors import unit_rows
 
+# Up to this many samples, a dense decomposition is the quicker one.
 _DENSE_LIMIT = 300
-
-
-def fuse_views(
-    views: list[np.ndarray],
-    observed: np.ndarray,
-    weights: np.ndarray | None = None,
-    device: str | torch.device = "cpu",
-) -> np.ndarray:
-    """Unit rows whose dot product is the weighted mean cosine over the views.
-
-    A missing view is first filled with its mean over five samples that are alike in other views.
-    """
-    weights = np.ones(len(views), dtype=np.float32) if weights is None else weights
-    units = [
-        directions(x, seen) * np.sqrt(weight)
-        for x, seen, weight in zip(views, observed.T, weights, strict=True)
-    ]
-    # Two random rows of a view have a product of |mean|^2. Unless that is taken off, merely
-    # sharing a view with a large mean would count as being alike.
-    means = [x[seen].mean(axis=0) for x, seen in zip(units, observed.T, strict=True)]
-    chance = observed * np.array([np.linalg.norm(mean) for mean in means])
-    queries, references = (np.hstack([*units, sign * chance]) for sign in (1, -1))
-    donors, similarity = nearest_holders(
-        queries, observed * weights, references, observed, 5, device
-    )
-    for v, x in enumerate(units):
-        lacks = ~observed[:, v]
-        valid = np.isfinite(similarity[v])
-        shares = (valid / valid.sum(axis=1, keepdims=True).clip(min=1)).astype(np.float32)
-        x[lacks] = np.einsum("nj,njd->nd", shares, x[donors[v]])
-    return unit_rows(np.hstack(units))
-
-
-def directions(x: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """Unit rows to compare by cosine; zero where not ``seen``.
-
-    Angles alone say little when few directions hold the variance, as with clusters along a line.
-    So a constant column first lifts the rows off the origin, the further the fewer these are.
-    """
-    variances = np.einsum("ij,ij->j", x, x).astype(float) / max(seen.sum(), 1) + 1e-30
-    n_directions = variances.sum() ** 2 / np.square(variances).sum()
-    lift = 4 / n_directions**2 * np.sqrt(variances.sum())
-    return unit_rows(np.column_stack([x, (lift * seen).astype(np.float32)]))
 
 
 def tapered_graph(indices: np.ndarray) -> sparse.csr_array:

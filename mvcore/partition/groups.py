@@ -1,7 +1,7 @@
 """A good partition of incomplete views into k groups, found without training and without labels.
 
-k-means on the leading components is the steadiest guess. Cuts of neighbour graphs challenge it,
-and replace it if the views clearly support them more. The views' votes then improve the winner.
+k-means on the leading components is the steadiest guess. The cut of a neighbour graph
+challenges it, and wins if the views support it more. The views' votes then improve the winner.
 """
 
 from dataclasses import dataclass
@@ -25,8 +25,11 @@ _GAP, _MOST_CUT, _STRAY_EDGES = 0.008, 4, 0.002
 # The weight of the unbounded likelihood beside the bounded information: it decides between
 # partitions that the views predict equally well.
 _LIKELIHOOD_WEIGHT = 0.3
-# A challenger must lead by this many standard errors, or small studies would follow chance.
-_STANDARD_ERRORS = 3
+# With this many samples a challenger must lead by one standard error, and with a third as many by
+# three: in a small study, a flexible method finds support for partitions that are not there.
+_SMALL_STUDY = 300
+# The standard errors by which another metric must lead.
+_CLEAR_LEAD = 2
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class _Candidate:
         likelihood = _LIKELIHOOD_WEIGHT * mixture.gains(labels)[:, None]
         return cls(labels, mixture.information(labels) + likelihood)
 
-    def beats(self, other: _Candidate, weights: np.ndarray, errors: int = _STANDARD_ERRORS) -> bool:
+    def beats(self, other: _Candidate, weights: np.ndarray, errors: float) -> bool:
+        """Do the views support this more than ``other``, by so many standard errors?"""
         lead = np.einsum("v,vn->n", weights, self.support - other.support)
         return bool(lead.mean() > errors * lead.std() / np.sqrt(len(lead)))
 
@@ -65,18 +69,19 @@ def best_partition(
     leading, flattened, unmuted = propose_metrics(
         views, observed, n_clusters, device, weights, floors
     )
-    leading = leading.evened()
-    best = _Candidate.of(restarted_kmeans(leading.points, n_clusters, rng), mixture)
-    best = _challenge(best, leading, mixture, rng)
-    # A second graph is costly, so a quick trial must first show that its metric has a chance.
-    trial = _Candidate.of(trial_partition(flattened, n_clusters, rng), mixture)
-    if trial.beats(best, flattened.weights, errors=0):
-        best = _challenge(best, flattened, mixture, rng)
+    metric = leading.evened()
+    best = in_metric = _Candidate.of(restarted_kmeans(metric.points, n_clusters, rng), mixture)
+    # A graph is costly, so it is built only in the metric where k-means does best.
+    for other in (leading, flattened):
+        trial = _Candidate.of(trial_partition(other, n_clusters, rng), mixture)
+        if trial.beats(in_metric, leading.weights, _CLEAR_LEAD):
+            metric, in_metric = other, trial
+    best = _challenge(best, metric, mixture, rng)
     if unmuted is not None:
         # A view that agrees with no other may still be the only one to part two clusters.
-        wider = _Candidate.of(trial_partition(unmuted.evened(), n_clusters, rng), mixture)
+        wider = _Candidate.of(trial_partition(unmuted, n_clusters, rng), mixture)
         kept, before = (one.support.mean(axis=1) @ leading.weights for one in (wider, best))
-        if kept > before / 2 and wider.beats(best, unmuted.weights):
+        if kept > before / 2 and wider.beats(best, unmuted.weights, _CLEAR_LEAD):
             best = wider
     return refine_partition(mixture, best.labels, device, weights)
 
@@ -93,7 +98,9 @@ def _challenge(
     cut = _Candidate.of(kmeans_from(unit_rows(vectors), pivoted_partition(vectors), k)[0], mixture)
     if _slices(cut.labels, best.labels, graph):
         return best
-    wins = cut.beats(best, metric.weights) or _slices(best.labels, cut.labels, graph)
+    wins = cut.beats(best, metric.weights, _SMALL_STUDY / len(points)) or _slices(
+        best.labels, cut.labels, graph
+    )
     return cut if wins else best
 
 

@@ -25,8 +25,8 @@ _FLATTENED = 5
 _TRIAL_CLUSTERS = 12
 # A trial fills missing views from this many samples, or five a cluster.
 _TRIAL_DONORS = 400
-# Restarts of k-means share this many seeds: with many clusters, no restart gets them all right.
-_SEEDS, _MOST_RESTARTS = 40, 8
+# k-means restarts as often as fits in this many samples x clusters, which takes about 20 ms.
+_SEEDING_WORK, _MOST_RESTARTS = 80_000, 16
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,11 @@ class Metric:
 
     def evened(self) -> Metric:
         """This metric, half whitened: one strong direction then cannot decide a partition alone."""
-        gains = [(np.einsum("ij,ij->j", x, x) + np.float32(1e-12)) ** -0.25 for x in self.views]
-        return replace(self, scales=[a * b for a, b in zip(self.scales, gains, strict=True)])
+        scales = [
+            scale * (np.einsum("ij,ij->j", x, x)[: len(scale)] + np.float32(1e-12)) ** -0.25
+            for x, scale in zip(self.components, self.scales, strict=True)
+        ]
+        return replace(self, scales=scales)
 
     @cached_property
     def views(self) -> list[np.ndarray]:
@@ -123,7 +126,7 @@ def trial_partition(metric: Metric, n_clusters: int, rng: np.random.Generator) -
 
 
 def restarted_kmeans(points: np.ndarray, n_clusters: int, rng: np.random.Generator) -> np.ndarray:
-    restarts = int(np.clip(_SEEDS // n_clusters, 1, _MOST_RESTARTS))
+    restarts = int(np.clip(_SEEDING_WORK // (len(points) * n_clusters), 1, _MOST_RESTARTS))
     return kmeans(points, n_clusters, rng, n_init=restarts)[0]
 
 

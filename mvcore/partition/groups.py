@@ -25,9 +25,9 @@ _GAP, _MOST_CUT, _STRAY_EDGES = 0.008, 4, 0.002
 # The weight of the unbounded likelihood beside the bounded information: it decides between
 # partitions that the views predict equally well.
 _LIKELIHOOD_WEIGHT = 0.3
-# With this many samples a challenger must lead by one standard error, and with a third as many by
-# three: in a small study, a flexible method finds support for partitions that are not there.
-_SMALL_STUDY = 300
+# With this many samples the graph and k-means meet on equal terms. With a quarter as many the graph
+# must lead by three standard errors, since it follows chance; with far more, it wins a near tie.
+_SMALL_STUDY = 400
 # The standard errors by which another metric must lead.
 _CLEAR_LEAD = 2
 
@@ -98,7 +98,7 @@ def _challenge(
     cut = _Candidate.of(kmeans_from(unit_rows(vectors), pivoted_partition(vectors), k)[0], mixture)
     if _slices(cut.labels, best.labels, graph):
         return best
-    wins = cut.beats(best, metric.weights, _SMALL_STUDY / len(points)) or _slices(
+    wins = cut.beats(best, metric.weights, _SMALL_STUDY / len(points) - 1) or _slices(
         best.labels, cut.labels, graph
     )
     return cut if wins else best

@@ -20,7 +20,7 @@ import scipy.io
 import mvcore
 from benchmarks.timing import print_table, timed
 
-REPEATS = 3
+REPEATS = 2
 
 Case = tuple[str, Path, list[Path], Callable[[Path], Any]]
 
@@ -30,7 +30,7 @@ def seconds(call: Callable[..., Any], *arguments: Any) -> float:
     best = np.inf
     for _ in range(REPEATS):
         best = min(best, timed(call, *arguments)[1])
-        if best > 4:
+        if best > 2:
             break
     return best
 
@@ -85,13 +85,27 @@ def cases(folder: Path) -> Iterator[Case]:
     yield "Excel, 2,000 x 100", *table(values, workbook), pd.read_excel
 
 
+def read_all(read: Callable[[Path], Any], path: Path, others: list[Path]) -> None:
+    read(path)
+    for other in others:
+        (read if read is read_with_arrow else pd.read_csv)(other)
+
+
+def read_with_arrow(path: Path) -> pa.Table:
+    """A block must hold the longest line."""
+    with path.open("rb") as file:
+        block_size = max(2**20, 64 * len(file.readline()))
+    return pyarrow.csv.read_csv(path, pyarrow.csv.ReadOptions(block_size=block_size))
+
+
 def rows() -> Iterator[list[str]]:
     with TemporaryDirectory() as folder:
         for name, path, others, bare in cases(Path(folder)):
-            # load needs two views, so its time includes a second, narrow table and the join.
-            ours, theirs = seconds(mvcore.load, path, *others), seconds(bare, path)
-            size = path.stat().st_size / 1e6
-            yield [name, f"{size:.0f}", f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.1f}"]
+            # load needs two views, so every time includes a second, narrow table.
+            ours = seconds(mvcore.load, path, *others)
+            peers = [bare, read_with_arrow] if bare is pd.read_csv else [bare]
+            ratios = [f"{ours / seconds(read_all, read, path, others):.1f}" for read in peers]
+            yield [name, f"{path.stat().st_size / 1e6:.0f}", f"{ours:.2f}", *ratios, ""][:5]
     if len(sys.argv) > 1:
         published = [p for p in Path(sys.argv[1], "formats").iterdir() if "mask" not in p.name]
         slowest = max(seconds(mvcore.load, path) for path in published)
@@ -100,7 +114,7 @@ def rows() -> Iterator[list[str]]:
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    header = ["File", "MB", "mvcore.load (s)", "pandas, NumPy or SciPy alone (s)", "Ratio"]
+    header = ["File", "MB", "mvcore.load (s)", "Ratio to pandas, NumPy or SciPy", "Ratio to Arrow"]
     print_table(header, rows())
 
 

@@ -11,9 +11,9 @@ from mvcore.errors import InputError, check_integer, name_some
 from mvcore.io.report import Reading
 from mvcore.tables.contents import Contents
 from mvcore.tables.interpret import Meaning
-from mvcore.tables.join import join, no_common_id, spread
+from mvcore.tables.join import DistinctIds, join, no_common_id, spread
 from mvcore.tables.matrix_sides import fitted_mask, line_up
-from mvcore.tables.table import Block, strings
+from mvcore.tables.table import Block, strings, values_text
 
 
 def assemble(meaning: Meaning, contents: Contents, *, new: bool) -> Reading:
@@ -37,8 +37,9 @@ def assemble(meaning: Meaning, contents: Contents, *, new: bool) -> Reading:
         seen &= ~missing_rows(view.matrix, view.name)[found]
     if mask:
         observed &= mask.matrix[rows[-1]].T > 0
+    ids = ids or values_text(pd.RangeIndex(observed.shape[1]))
     if not (kept := observed.any(axis=0)).all():
-        empty = name_some(ids.filter(~kept) if ids else np.flatnonzero(~kept).tolist())
+        empty = name_some(ids.filter(~kept))
         if not (options.skip_empty and kept.any()):
             raise InputError(f"Samples with no view at all: {empty}. skip_empty=True skips them.")
         notes.append(f"Left out for having no view: {empty}.")
@@ -46,13 +47,13 @@ def assemble(meaning: Meaning, contents: Contents, *, new: bool) -> Reading:
         [spread(view.matrix, found[kept]) for view, found in zip(views, rows, strict=False)],
         labels=labels and spread(labels.matrix, rows[len(views)][kept]),
         observed=observed.T[kept],
-        sample_ids=strings(ids.filter(kept)) if ids else np.flatnonzero(kept),
+        sample_ids=DistinctIds(ids if kept.all() else ids.filter(kept)),
         view_names=[view.name for view in views],
         feature_names=[view.features for view in views],
     )
     if not new:
         data.require_linked_views()
-    unmatched = {view.name: ids.filter(own) for view, own in zip(views, alone, strict=True) if ids}
+    unmatched = {view.name: ids.filter(own) for view, own in zip(views, alone, strict=True)}
     if labels and labels.ids:
         unused = np.isin(np.arange(labels.n_rows), rows[len(views)], invert=True)
         unmatched.setdefault(labels.name, labels.ids.filter(unused))

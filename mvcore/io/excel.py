@@ -35,6 +35,7 @@ def read(source: Source, contents: Contents) -> Iterator[Table]:
             contents.notes.append(f"Skipped the hidden sheet {name!r} of {source.name!r}.")
         elif rows:
             tables.append(_grid(name, rows, contents))
+    tables = [replace(table, role="views") for table in tables] if len(tables) == 1 else tables
     data = [table for table in tables if table.role != "notes"]
     for table in data if data and contents.role != "views" else tables:
         unnamed = data == [table] and _is_default_name(table.name)

@@ -85,6 +85,7 @@ def _numeric_share(cells: list[str]) -> float:
 def _separator(lines: list[str], delimited: bool) -> str:
     """The mark that splits most lines alike, and into the most numbers."""
     merits, split = {}, {}
+    lines = [re.sub(r'"[^"]*"|"', lambda m: re.sub(r'[\s;,|"]', "", m[0]), n) for n in lines]
     for mark in "\t;,| ":
         rows = [_fields(line, mark) for line in lines]
         width, n_alike = Counter(map(len, rows[::-1])).most_common(1)[0]

@@ -6,6 +6,7 @@ The first lines, where titles and headers of any width stand, are split here. Ar
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -74,7 +75,8 @@ def _table(layout: Layout, decimal: str | None, quoted: bool) -> Table:
     if not (mark and typed):
         mark = decimal or numbers.decimal_mark(text, layout.separator, layout.name)
     start, columns = len(layout.top), as_slice(typed or [0], layout.width)
-    values = np.empty((start + len(body), layout.width))
+    order: Any = "F" if layout.width < 64 else "C"  # NumPy is slow along short rows
+    values = np.empty((start + len(body), layout.width), order=order)
     for batch in body.select(typed).to_batches() if typed else []:
         tensor = batch.to_tensor(null_to_nan=True, row_major=False)
         values[start : (start := start + len(batch)), columns] = tensor.to_numpy()

@@ -36,7 +36,7 @@ def find_table(grid: Table, header: bool | None, notes: list[str]) -> Table:
     if not header:
         return _without_summaries(grid.take(slice(top if titles else 0, None)), notes)
     first, names = top + 1, grid.row(top)
-    while first in worded and _is_units(grid, first, numeric):
+    while first < grid.n_rows and _is_units(grid, first, numeric, first in worded):
         notes.append(f"Skipped a row of units in {grid.name!r}.")
         first += 1
     # Under a header of several rows, pandas gives the name of the IDs a row of its own.
@@ -134,23 +134,24 @@ def _worded_rows(grid: Table, rows: np.ndarray, numeric: np.ndarray) -> list[int
     return worded
 
 
-def _is_units(grid: Table, r: int, numeric: np.ndarray) -> bool:
+def _is_units(grid: Table, r: int, numeric: np.ndarray, worded: bool) -> bool:
     """A row of units has no sample ID, or the same kind of word in a column of numbers."""
     if (grid.kinds[r] == NUMBER).any():
         return False
     cells = grid.row(r)
     others = [cells[c] for c in np.flatnonzero(~numeric) if grid.kinds[r, c] > ABSENT]
-    return all(roles.words(cell) in ("", "unit", "units") for cell in others)
+    unnamed = all(roles.words(cell) in ("", "unit", "units") for cell in others)
+    return (worded and unnamed) or set(cells) == {"", "-"}
 
 
 def _is_header(table: Table, numeric: np.ndarray) -> bool:
     """Judge a first row that has few or no words above the columns of numbers."""
     first, kinds, body = table.row(0), table.kinds[0], table.take(slice(1, None))
     texts = [first[c] for c in np.flatnonzero(kinds == TEXT)]
-    if not body.n_rows:
-        return len(texts) == table.n_columns
     if any(roles.names_annotation(text) or roles.names_labels(text) for text in texts):
         return True
+    if not body.n_rows:
+        return len(texts) == table.n_columns
     ids = body.column(0)
     is_index = body.kinds[:, 0].all() and len(ids.unique()) == len(ids)
     if not first[0] and kinds[1:].all() and is_index and not has_fraction(body.numbers[:, 0]):

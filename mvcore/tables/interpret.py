@@ -42,6 +42,8 @@ def add(raw: Raw, contents: Contents) -> None:
         contents.parts += parts
     elif contents.wants(table.name) or table.role in ("labels", "mask"):
         contents.parts.append(table)
+    elif (asked := contents.options.label_column) and table.find(asked) is not None:
+        contents.parts.append(replace(table, role="labels"))
 
 
 def interpret(contents: Contents, known: Collection[str] = ()) -> Meaning:

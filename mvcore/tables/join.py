@@ -1,7 +1,7 @@
 """Line up the rows of several blocks: by sample ID where there are IDs, else by position."""
 
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,12 @@ from scipy import sparse
 from mvcore.errors import InputError, name_some
 from mvcore.tables.table import Block, Text
 from mvcore.tables.trimming import loose
+
+
+class DistinctIds(NamedTuple):
+    """Sample IDs that a join has found to be distinct, so that nothing need check them again."""
+
+    text: Text
 
 
 def join(
@@ -68,6 +74,9 @@ def _numbered(blocks: list[Block], loosely: bool) -> tuple[dict[Block, np.ndarra
     """Number the IDs as they are first seen. Return each block's numbers, and each ID once."""
     new = [block for block in blocks if block is blocks[0] or block.ids != blocks[0].ids]
     ids = pa.concat_arrays([block.ids for block in new])
+    growth, rising = np.diff(pc.binary_length(ids)), pc.less(ids[:-1], ids[1:])
+    if len(new) == 1 and not loosely and np.where(growth, growth > 0, rising).all():
+        return dict.fromkeys(blocks, np.arange(len(ids))), ids  # in order, so none comes twice
     encoded = (loose(ids) if loosely else ids).dictionary_encode()
     numbers, spellings = encoded.indices.to_numpy(), encoded.dictionary
     parts = dict(zip(new, np.split(numbers, np.cumsum([b.n_rows for b in new])), strict=False))

@@ -39,7 +39,8 @@ class Key:
 
     @cached_property
     def filled(self) -> Text:
-        return self.values.filter(pc.not_equal(self.values, ""))
+        empty = pc.equal(pc.binary_length(self.values), 0)
+        return self.values.filter(pc.invert(empty)) if empty.true_count else self.values
 
     @cached_property
     def probe(self) -> Text:
@@ -188,7 +189,8 @@ def _rank(top: Table, c: int, name: str | None, leading: bool) -> int | None:
     distinct, is_index = whole and n_distinct > 0.8 * top.n_rows, c < top.indexed
     if name and roles.names_samples(name) and (TEXT in kinds or whole or c == 0):
         return ROW_NUMBERS if counts and roles.words(name) == "id" else NAMED
-    if name is not None and leading and roles.is_unnamed(name) and (distinct or not name):
+    unnamed = name is not None and roles.is_unnamed(name)
+    if unnamed and (leading or not name) and (distinct or (leading and not name)):
         return ROW_NUMBERS if key.numbers is not None else NAMED if is_index else ID_LIKE
     if is_index or (distinct and name and roles.names_ids(name)):
         return NAMED if is_index else ID_LIKE

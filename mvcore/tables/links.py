@@ -39,7 +39,8 @@ def link(a: Key, b: Key) -> tuple[int, float]:
     """How surely two keys name the same things, and the part of the shorter that is in both."""
     short, long = sorted((a, b), key=lambda key: len(key.filled))
     probe = short.probe.unique()
-    n_common = len(long.filled.filter(pc.is_in(long.filled, probe)).unique())
+    both = probe if a.values == b.values else long.filled.filter(pc.is_in(long.filled, probe))
+    n_common = len(both.unique())
     share, same_name = n_common / len(probe), roles.words(a.name) == roles.words(b.name)
     return _strength(short, long, share, n_common, same_name), share
 

@@ -199,7 +199,7 @@ def from_frame(frame: pd.DataFrame, name: str, indexed: bool = True) -> Table:
     if any(kind.kind == "c" for kind in set(types)):
         raise InputError(f"{name!r} holds complex numbers.")
     single = {kind for kind in set(types) if kind.kind in "biuf"} == {np.dtype(np.float32)}
-    large = frame.select_dtypes("integer").max() >= EXACT_INTEGERS
+    large = frame.loc[:, [kind.kind in "iu" for kind in types]].max() >= EXACT_INTEGERS
     worded = [c for c, kind in enumerate(types) if kind.kind not in "biuf"]
     worded += large.index[large.fillna(False)].tolist()
     texts = [values_text(frame[c]) for c in worded]

@@ -21,7 +21,8 @@ _STYLE = """<style>
 .mv-table { margin-bottom: 0.6rem; font-size: 0.93rem; }
 .mv-table table { border-collapse: collapse; width: 100%; }
 .mv-table th, .mv-table td { padding: 0.25rem 0.9rem 0.25rem 0; text-align: left;
-  border-bottom: 1px solid rgb(128 128 128 / 30%); vertical-align: top; overflow-wrap: anywhere; }
+  border-bottom: 1px solid rgb(128 128 128 / 30%); vertical-align: top; overflow-wrap: anywhere;
+  min-width: 5.5rem; }
 .mv-table th { overflow-wrap: break-word; }
 </style>"""
 

@@ -1,16 +1,31 @@
+import io
+
 import numpy as np
 import pandas as pd
+import scipy.io
 from playwright.sync_api import expect
 
 MARKUP = "<img src=x> **b** [l](http:x)"
 
 
-def as_upload(name, text):
-    return {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+def as_upload(name, content):
+    buffer = content.encode() if isinstance(content, str) else content
+    return {"name": name, "mimeType": "text/csv", "buffer": buffer}
+
+
+def remove(app, page, name):
+    button = page.locator(".st-key-file_list button:visible", has_text=name)
+    button.click()
+    button.wait_for(state="detached")
+    app.settle(page)
 
 
 def upload(app, page, files):
-    page.locator("input[type=file]").set_input_files([as_upload(*file) for file in files.items()])
+    box = page.locator("input[type=file]").element_handle()
+    box.set_input_files([as_upload(*file) for file in files.items()])
+    page.wait_for_function("box => !box.isConnected", arg=box)  # an empty one takes its place
+    for name in files:
+        page.locator(".st-key-file_list button:visible", has_text=name).wait_for()
     app.settle(page)
 
 
@@ -59,6 +74,45 @@ def test_tables_with_ids_go_from_upload_to_downloaded_labels(app):
 
     page.get_by_role("link", name="Your data").click()
     page.get_by_role("button", name="In use on every page").wait_for()
-    upload(app, page, {"a.csv": "id,u\np,1\np,2\n", "b.csv": "id,w\np,1\n"})
-    page.get_by_role("alert").filter(has_text="Duplicate sample IDs in 'a': 'p'").wait_for()
+    upload(app, page, {"rna.csv": "sample,u\n0001,1\n0001,2\n"})
+    page.get_by_role("alert").filter(has_text="Duplicate sample IDs in 'rna': '0001'").wait_for()
     expect(page.get_by_test_id("stSidebar")).to_contain_text("In use: rna.csv and 2 more")
+
+    # The same name replaces, and the other files and the correction have lasted.
+    upload(app, page, {"rna.csv": files["rna.csv"]})
+    page.get_by_text("90 samples in 2 views").wait_for()
+    remove(app, page, "labels.csv")
+    expect(main).to_contain_text("No labels")
+    expect(main.locator("tr", has_text="as asked")).to_contain_text("batch")
+
+
+def test_refusals_and_pickers_fit_the_files(app):
+    rng, page = np.random.default_rng(0), app.open("Your_data")
+    main, sidebar = page.get_by_test_id("stMain"), page.get_by_test_id("stSidebar")
+    genes = pd.DataFrame(rng.normal(size=(6, 12)), ["TP53", "MYC", "AKT", "ATM", "APC", "KIT"])
+    files = {
+        f"{name}.csv": genes.rename(columns=lambda i, e=end: f"TCGA-OR-A{i:03}-{e}").to_csv()
+        for name, end in (("rna", "11R"), ("cnv", "11D"))
+    }
+    upload(app, page, files)
+    expect(page.get_by_role("alert")).to_contain_text("“Match IDs: Loosely” joins them")
+    app.press(page, "Match IDs: Loosely")
+    page.get_by_text("12 samples in 2 views").wait_for()
+    page.get_by_text("Columns", exact=True).first.click()
+    app.choose(page, "Leave out", "MYC")
+    page.keyboard.press("Escape")
+    main.locator("tr", has_text="as asked").first.wait_for()
+
+    for name in files:
+        remove(app, page, name)
+    folds = np.stack([np.ones((12, 2)), np.tri(12, 2)], axis=2)
+    x, classes = genes.T.to_numpy(), np.arange(12)
+    variables = {"X1": x, "X2": x[:, :4], "y": classes % 2, "site": classes % 3, "masks": folds}
+    scipy.io.savemat(mat := io.BytesIO(), variables)
+    upload(app, page, {"study.mat": mat.getvalue()})
+    expect(main).to_contain_text("“Fold of the mask” picks another")
+    expect(sidebar).not_to_contain_text("Text format")
+    app.choose(page, "Fold of the mask", "1")
+    app.choose(page, "Labels", "site")
+    expect(main).to_contain_text("8% incomplete. Labels from 'site' in 'study.mat': 3 classes")
+    expect(main).to_contain_text("Training starts with k = 3")

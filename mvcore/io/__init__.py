@@ -4,8 +4,7 @@ from mvcore.io.companions import read_covariates, read_folds
 from mvcore.io.loading import load, read, read_new, survey
 from mvcore.io.report import Reading
 from mvcore.io.sources import Upload
-from mvcore.tables.limits import Limits
-from mvcore.tables.options import load_call, parse_views
+from mvcore.tables.options import Limits, load_call, parse_views
 
 __all__ = [
     "Limits",

@@ -47,7 +47,7 @@ def assemble(meaning: Meaning, contents: Contents, *, new: bool) -> Reading:
         [spread(view.matrix, found[kept]) for view, found in zip(views, rows, strict=False)],
         labels=labels and spread(labels.matrix, rows[len(views)][kept]),
         observed=observed.T[kept],
-        sample_ids=DistinctIds(ids if kept.all() else ids.filter(kept)),
+        sample_ids=DistinctIds(strings(ids.filter(kept))),
         view_names=[view.name for view in views],
         feature_names=[view.features for view in views],
     )

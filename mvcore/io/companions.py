@@ -9,7 +9,7 @@ import pandas as pd
 
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError
-from mvcore.io.formats import read_file
+from mvcore.io.loading import read_file
 from mvcore.tables.columns import categories
 from mvcore.tables.contents import Contents
 from mvcore.tables.interpret import interpret, upright_parts

@@ -63,11 +63,8 @@ def _xlsx_sheets(source: Source, contents: Contents) -> Iterator[Sheet]:
                 f"The sheet {sheet.name!r} of {source.name!r} has formulas with no saved value. "
                 "Open it in a spreadsheet program, recalculate it and save it again."
             )
-        yield (
-            sheet.name,
-            hidden,
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(),
-        )
+        rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
+        yield sheet.name, hidden, rows
 
 
 def _lacks_values(xml: bytes, members: dict[str, bytes]) -> bool:
@@ -100,7 +97,7 @@ def _spend_sheet(xml: bytes, name: str, contents: Contents) -> None:
     if not (addresses := _ADDRESS.findall(xml)):
         return
     letters, numbers = (set(part) for part in zip(*addresses, strict=True))
-    width = max(map(_column_number, letters))
+    width = max(sum(26**i * (c % 32) for i, c in enumerate(word[7::-1])) for word in letters)
     if _UNADDRESSED.search(xml):  # such a cell follows the one before it
         width += max(len(_UNADDRESSED.findall(row)) for row in xml.split(b"row>"))
     shape = (max(map(int, numbers)), width)
@@ -110,10 +107,6 @@ def _spend_sheet(xml: bytes, name: str, contents: Contents) -> None:
             f"A sheet of {name!r} spans {shape[0]:,} rows and {shape[1]:,} columns but is "
             "nearly empty. Delete the stray cells far from its table."
         )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum(26**i * (letter - 64) for i, letter in enumerate(reversed(letters.upper()[:8])))
 
 
 def _grid(name: str, rows: list[list[Any]], contents: Contents) -> Table:

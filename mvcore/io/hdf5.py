@@ -9,7 +9,7 @@ import numpy as np
 
 from mvcore.errors import InputError
 from mvcore.io.sources import DamageError
-from mvcore.tables.limits import Budget
+from mvcore.tables.contents import Budget
 
 
 def open_hdf5(stream: IO[bytes]) -> h5py.File:
@@ -23,6 +23,8 @@ class _HeapGuard(io.RawIOBase):
         self._stream: Any = stream
 
     def seek(self, offset: int, whence: int = 0) -> int:
+        if abs(offset) >= 2**62:
+            raise DamageError("it points past its own end")
         return int(self._stream.seek(offset, whence))
 
     def readinto(self, buffer: Any) -> int:

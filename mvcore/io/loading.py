@@ -4,18 +4,21 @@ import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from pathlib import PurePath
 from typing import Any
+
+import pandas as pd
 
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError
 from mvcore.io.assemble import assemble
-from mvcore.io.formats import read_file
 from mvcore.io.report import Reading
-from mvcore.io.sources import READERS
+from mvcore.io.sources import READERS, is_file, open_sources, refusing_damage
 from mvcore.tables.contents import Contents, Outline
 from mvcore.tables.fitted import Fitted, as_fitted, known_columns
-from mvcore.tables.interpret import interpret
+from mvcore.tables.frames import as_part
+from mvcore.tables.interpret import add, interpret
 from mvcore.tables.options import Options
 from mvcore.tables.wide import split_by_prefix
 
@@ -72,6 +75,29 @@ def read_new(*files: Any, like: Fitted, **options: Any) -> Reading:
     return assemble(meaning._replace(views=views), contents, new=True)
 
 
+def read_file(file: Any, contents: Contents, role: str = "views") -> None:
+    """Add a file, folder or DataFrame to the contents. Labels and masks may be arrays too."""
+    contents.role = role
+    if isinstance(file, pd.DataFrame) or not (role == "views" or is_file(file)):
+        name = f"view_{len(contents.outline.views)}" if role == "views" else role
+        add(as_part(file, name, role), contents)
+        return
+    for source in open_sources(file, contents):
+        if (module := READERS.get(source.suffix or ".txt")) is None:
+            known = ", ".join(READERS)
+            raise InputError(f"Cannot read {source.name!r}: known endings are {known}, .gz, .zip.")
+        # Reading a byte would fill the buffer, and a full read would then copy twice.
+        if not source.stream.seek(0, os.SEEK_END):
+            raise InputError(f"{source.name!r} is empty.")
+        source.stream.seek(0)
+        contents.outline.formats.add(module)
+        reader = import_module(f"mvcore.io.{module}").read
+        with refusing_damage(source.name):
+            found = list(reader(source, contents))
+        for raw in found:
+            add(raw, contents)
+
+
 def _read(files: Sequence[Any], contents: Contents) -> Reading:
     _add_files(files, contents)
     meaning = interpret(contents)
@@ -109,7 +135,7 @@ def _add_files(files: Sequence[Any], contents: Contents) -> None:
         contents.label_files = [part.name for part in contents.parts]
     for file in files:
         read_file(file, contents)
-    if options.mask is not None:
+    if options.mask is not None:  # in place of any that the files hold
         contents.parts = [part for part in contents.parts if part.role != "mask"]
-    if options.mask is not None and options.mask is not False:
-        read_file(options.mask, contents, "mask")
+        if options.mask is not False:
+            read_file(options.mask, contents, "mask")

@@ -39,9 +39,7 @@ def checked_variables(source: Source, contents: Contents) -> Iterator[io.BytesIO
         element = source.stream.read(size)
         if len(element) < size:
             raise DamageError("it ends in the middle of a variable")
-        element = (
-            _unpacked(element, order, source, contents) if kind == _COMPRESSED else tag + element
-        )
+        element = tag + element if kind == _MATRIX else _unpacked(element, order, source, contents)
         whole = memoryview(element)[8:]
         if plain := _plain(whole, order, source, contents, depth=0):
             yield io.BytesIO(header + (element if plain is whole else _tagged(plain, order)))
@@ -102,11 +100,8 @@ def _plain(data: memoryview, order: str, source: Source, contents: Contents, dep
         fits = len(arrays) == size * n_fields and size <= max(len(arrays), 1)
     else:
         n_parts = (3 if array_class == _SPARSE else 1) + (imaginary and array_class != _CHAR)
-        fits = (
-            not (arrays or array_class == _STRUCT)
-            and len(values) == n_parts
-            and (stored is not None or size <= max(len(values[0]), 1024))
-        )
+        enough = stored is not None or size <= max(sum(map(len, values)), 1024)
+        fits = not (arrays or array_class == _STRUCT) and len(values) == n_parts and enough
     if not fits or len(shape) < 2 or len(values) + len(arrays) != len(rest) - 1:
         raise DamageError("a variable does not have the size that it declares")
     inner = [_plain(array, order, source, contents, depth + 1) for array in arrays]

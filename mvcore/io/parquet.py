@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import IO
 from urllib.parse import unquote
 
 import pandas as pd
@@ -15,19 +16,12 @@ from mvcore.tables.table import Table, from_frame
 
 
 def read(source: Source, contents: Contents) -> Iterator[Table]:
-    parts = []
-    for name, stream in (source.parts or {"": source.stream}).items():
-        file = pyarrow.parquet.ParquetFile(stream)
-        groups = [file.metadata.row_group(g) for g in range(file.num_row_groups)]
-        n_rows = sum(group.num_rows for group in groups)
-        contents.budget.spend_array((n_rows, file.metadata.num_columns), source.name)
-        contents.budget.spend("unpacked_bytes", sum(g.total_byte_size for g in groups), source.name)
-        if nested := [column.name for column in file.schema_arrow if column.type.num_fields]:
-            raise InputError(f"{nested[0]!r} in {source.name!r} holds lists, not one value a row.")
-        part = file.read(use_pandas_metadata=True)
+    parts = [] if source.parts else [_part(source.stream, source.name, contents)]
+    for name, opened in source.parts.items():
+        with opened() as stream:
+            parts.append(_part(stream, source.name, contents))
         for column, value in re.findall(r"([^/=]+)=([^/]*)/", name):
-            part = part.append_column(column, pa.repeat(unquote(value), len(part)))
-        parts.append(part)
+            parts[-1] = parts[-1].append_column(column, pa.repeat(unquote(value), len(parts[-1])))
     if len({frozenset(part.column_names) for part in parts}) > 1:
         raise InputError(f"The parts of {source.name!r} have different columns.")
     frame = pa.concat_tables(parts, promote_options="permissive").to_pandas(split_blocks=True)
@@ -37,3 +31,14 @@ def read(source: Source, contents: Contents) -> Iterator[Table]:
         frame = frame.reset_index(allow_duplicates=True)
     indexed = frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame)))
     yield from_frame(frame, source.stem, indexed)
+
+
+def _part(stream: IO[bytes], name: str, contents: Contents) -> pa.Table:
+    file = pyarrow.parquet.ParquetFile(stream)
+    for group in map(file.metadata.row_group, range(file.num_row_groups)):
+        contents.budget.spend("unpacked_bytes", group.total_byte_size, name)
+        contents.budget.spend_array((group.num_rows, group.num_columns), name)
+    contents.budget.spend_array((file.metadata.num_rows,), name, stored=0)
+    if nested := [column.name for column in file.schema_arrow if column.type.num_fields]:
+        raise InputError(f"{nested[0]!r} in {name!r} holds lists, not one value a row.")
+    return file.read(use_pandas_metadata=True)

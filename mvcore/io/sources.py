@@ -7,22 +7,22 @@ import re
 import traceback
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from mvcore.errors import InputError
-from mvcore.tables.contents import Contents
-from mvcore.tables.limits import GIB, Budget
+from mvcore.tables.contents import Budget, Contents
+from mvcore.tables.options import GIB
 from mvcore.tables.roles import natural_order
 
 # A gzip stream does not declare its size reliably, so it may grow only this many times.
 _GZIP_GROWTH = 200
-_CLUTTER = re.compile(
-    r"(.*/)?(__MACOSX/.*|(\.|_SUCCESS|_(common_)?metadata|~\$|(?i:readme|licen[sc]e|changelog))[^/]*/?)"
-)
+_CLUTTER = re.compile(r"(.*/)?(__MACOSX/.*|(\.|_SUCCESS|_(common_)?metadata|~\$)[^/]*/?)")
+_PROSE = re.compile(r"(.*/)?(readme|licen[sc]e|changelog)[^/]*|.*/", re.I)
 # A part that Spark or Dask wrote: the table's folder, any such as site=north, and the file.
 _PART = re.compile(r"(?:(.*?)/)??(?:[^/=]+=[^/]*/)*part[-.]\d[^/]*\.parquet")
 _OUR_CODE = str(Path(__file__).parents[1]) + os.sep
@@ -55,7 +55,7 @@ class Source:
 
     name: str
     stream: IO[bytes]
-    parts: dict[str, IO[bytes]] = field(default_factory=dict)  # of a table that is a folder
+    parts: dict[str, Callable[[], IO[bytes]]] = field(default_factory=dict)  # a folder of Parquet
 
     @property
     def suffix(self) -> str:
@@ -142,18 +142,19 @@ def _members(
 ) -> Iterator[Source]:
     tables: dict[str, list[str]] = {}
     for name in sorted(filterfalse(_CLUTTER.fullmatch, names), key=natural_order):
+        ending = PurePosixPath(name.lower().removesuffix(".gz")).suffix
         if part := _PART.fullmatch(name):
             tables.setdefault(PurePosixPath(part[1] or folder).stem + ".parquet", []).append(name)
-        elif PurePosixPath(name.lower().removesuffix(".gz")).suffix in READERS and name[-1] != "/":
+        elif ending in READERS and not _PROSE.fullmatch(name):
             tables[name] = []
         else:
             contents.notes.append(f"Skipped {name!r} in {folder!r}: not a data file.")
     if not tables:
         raise InputError(f"{folder!r} holds no data file.")
     for name, members in tables.items():
-        with ExitStack() as stack:
-            parts = {member: stack.enter_context(opened(member)) for member in members}
-            stream = parts[members[0]] if parts else stack.enter_context(opened(name))
+        contents.budget.spend("parts", len(members), name)
+        with opened(members[0] if members else name) as stream:
+            parts = {member: partial(opened, member) for member in members}
             yield from _unpack(Source(name, stream, parts), contents)
 
 
@@ -164,9 +165,7 @@ def _gunzip(source: Source, budget: Budget) -> Source:
     with gzip.GzipFile(fileobj=source.stream) as stream:
         size = stream.seek(most + 1)  # counts without keeping anything
         if size > most:
-            raise InputError(
-                f"{source.name!r} is too large: it unpacks past the limit of {most:,} bytes."
-            )
+            raise InputError(f"{source.name!r} is too large: it unpacks past {most:,} bytes.")
         budget.spend("unpacked_bytes", size, source.name)
         stream.seek(0)
         return Source(source.name[:-3], io.BytesIO(stream.read(size)))

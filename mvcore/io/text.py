@@ -21,9 +21,8 @@ from mvcore.tables.contents import Contents
 from mvcore.tables.table import Table, Text, as_slice, from_cells
 
 _USUAL_ENCODINGS = ["utf-8", "windows-1252"]  # a byte-order mark comes before both
-_GAPS = [
-    case(gap) for gap in ("", *numbers.ABSENT_SPELLINGS) for case in (str, str.upper, str.title)
-]
+_GAPS = ["", *(one for gap in numbers.ABSENT_SPELLINGS for one in (gap, gap.upper(), gap.title()))]
+_MOST_SKIPPED = 100_000
 _GCT = re.compile(rb"#1\.[23]\s*?[\r\n]+(\d+)\t\d+(?:\t\d+\t(\d+))?\t*[\r\n]+")
 
 
@@ -31,9 +30,8 @@ def read(source: Source, contents: Contents) -> Iterator[Table]:
     content, options, name = _as_utf8(source, contents), contents.options, source.stem
     gct = _GCT.match(content)
     layout = lay_out(content[gct.end() if gct else 0 :], source.name, options.separator)
-    n_lines = np.count_nonzero(
-        np.frombuffer(layout.body, np.uint8) == (10 if b"\n" in content else 13)
-    )
+    line_end = ord("\n" if b"\n" in content else "\r")
+    n_lines = np.count_nonzero(np.frombuffer(layout.body, np.uint8) == line_end)
     contents.budget.spend_array((len(layout.top) + int(n_lines), layout.width), source.name)
     table = replace(_table(layout, options.decimal, quoted=b'"' in content), name=name)
     if gct:  # version 1.3 has rows under the header that describe the samples
@@ -64,7 +62,8 @@ def _as_utf8(source: Source, contents: Contents) -> bytes:
 
 def _table(layout: Layout, decimal: str | None, quoted: bool) -> Table:
     top = pa.array([cell for row in layout.top for cell in row], pa.large_string())
-    mark = decimal or numbers.voted_mark(top) or (None if layout.separator == ";" else ".")
+    unclear = layout.separator == ";" or pc.match_substring_regex(top, r"\d,\d").true_count
+    mark = decimal or numbers.voted_mark(top) or (None if unclear else ".")
     typed = _typed_columns(top, layout.width, mark) if mark and layout.body else []
     try:
         body = _parse(layout, typed, mark or ".", quoted)
@@ -87,8 +86,9 @@ def _typed_columns(top: Text, width: int, mark: str) -> list[int]:
     """The columns that Arrow can read straight to numbers, since their spelling does not matter."""
     lower = top[len(top) // width // 2 * width :]
     kinds = numbers.parse_numbers(lower, mark)[1].reshape(-1, width)
-    codes = np.asarray(pc.match_substring_regex(lower, r"^(0\d+|\d{16,})$")).reshape(-1, width)
-    typed = (kinds.max(axis=0) == numbers.NUMBER) & ~codes.any(axis=0)
+    digits = (np.asarray(pc.utf8_is_digit(lower)) * pc.binary_length(lower)).reshape(-1, width)
+    codes = (digits.max(axis=0) > 15) | ((digits[0] > 1) & (digits == digits[0]).all(axis=0))
+    typed = (kinds.max(axis=0) == numbers.NUMBER) & ~codes  # such as 0042
     return (1 + np.flatnonzero(typed[1:])).tolist()  # only text tells an empty row from NA, NA, ...
 
 
@@ -100,7 +100,7 @@ def _parse(layout: Layout, typed: list[int], mark: str, quoted: bool) -> pa.Tabl
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         others.append(row.text)
-        return "skip"
+        return "skip" if len(others) < _MOST_SKIPPED else "error"
 
     if not layout.body:
         return pa.schema(types).empty_table()
@@ -111,7 +111,8 @@ def _parse(layout: Layout, typed: list[int], mark: str, quoted: bool) -> pa.Tabl
     parsing.newlines_in_values, parsing.ignore_empty_lines = quoted, layout.width > 1
     converting = pyarrow.csv.ConvertOptions(column_types=types, null_values=_GAPS)
     converting.decimal_point, converting.check_utf8 = mark, False
-    body = pyarrow.csv.read_csv(pa.py_buffer(layout.body), reading, parsing, converting)
-    for line in others:
-        layout.skip(line)
-    return body
+    try:
+        return pyarrow.csv.read_csv(pa.py_buffer(layout.body), reading, parsing, converting)
+    finally:
+        for line in others:
+            layout.skip(line)

@@ -1,6 +1,6 @@
 """Give each column of an upright table its role: labels, a feature, categories, or none."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from mvcore.errors import InputError, name_some
 from mvcore.tables import roles
+from mvcore.tables.contents import Names
 from mvcore.tables.numbers import ABSENT, NUMBER, TEXT, has_fraction
 from mvcore.tables.options import Options
 from mvcore.tables.table import EXACT_INTEGERS, Block, Table, as_slice, strings
@@ -16,9 +17,7 @@ MOST_CATEGORIES = 100
 AS_ASKED = "as asked"
 
 
-def view_blocks(
-    table: Table, options: Options, label_names: Collection[str], known: Collection[str]
-) -> list[Block]:
+def view_blocks(table: Table, options: Options, label_names: Names, known: Names) -> list[Block]:
     """A table's features, and its columns of labels. Neither IDs nor labels become features."""
     asked, names = options.label_column, table.column_names
     declared = {names[c] for c in _places(table, options.categorical)}
@@ -88,7 +87,7 @@ def label_block(table: Table, c: int) -> Block:
     return Block(table.name, values[:, None], table.ids, name, "labels", table.blank_rows)
 
 
-def feature_block(table: Table, reasons: dict[int, str], declared: Collection[str] = ()) -> Block:
+def feature_block(table: Table, reasons: dict[int, str], declared: Names = ()) -> Block:
     """Make features of all columns but those with a reason. Categories become ``column=value``."""
     names = table.column_names
     worded = {c for c, n in enumerate(names) if n in declared and table.kinds[:, c].max() > ABSENT}
@@ -132,7 +131,7 @@ def categories(table: Table, c: int) -> np.ndarray:
     return values[codes]
 
 
-def _places(table: Table, names: Collection[str]) -> list[int]:
+def _places(table: Table, names: Names) -> list[int]:
     return [place for name in names if (place := table.find(name)) is not None]
 
 

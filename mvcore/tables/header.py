@@ -196,6 +196,6 @@ def _differs(first: list[str], body: Table, numeric: np.ndarray) -> bool | None:
             continue
         if 2 * len(set(values)) <= len(values):
             verdicts.append(first[c] not in values)
-        elif np.mean([roles.has_digit(value) for value in values]) > 0.8:
-            verdicts.append(not roles.has_digit(first[c]))
+        elif np.mean([bool(re.search(r"\d", value)) for value in values]) > 0.8:
+            verdicts.append(not re.search(r"\d", first[c]))
     return all(verdicts) if verdicts else None

@@ -1,16 +1,16 @@
 """From raw tables, variables and blocks to views, labels and masks that are ready to join."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mvcore.errors import InputError, name_some
 from mvcore.tables import columns, roles
-from mvcore.tables.contents import Contents, Part, Raw, Variables
+from mvcore.tables.contents import Contents, Names, Part, Raw, Variables
 from mvcore.tables.evidence import choose_keys
 from mvcore.tables.header import find_table
 from mvcore.tables.keys import Key, offer
@@ -18,6 +18,7 @@ from mvcore.tables.links import SOLID, link
 from mvcore.tables.long import widen
 from mvcore.tables.matrix_sides import transposed
 from mvcore.tables.numbers import NUMBER, has_fraction
+from mvcore.tables.options import PER_TABLE
 from mvcore.tables.table import Block, Table, strings, text_array
 from mvcore.tables.upright import stand_upright
 from mvcore.tables.variables import blocks_of
@@ -46,12 +47,14 @@ def add(raw: Raw, contents: Contents) -> None:
         contents.parts.append(replace(table, role="labels"))
 
 
-def interpret(contents: Contents, known: Collection[str] = ()) -> Meaning:
+def interpret(contents: Contents, known: Names = ()) -> Meaning:
     """``known`` are the columns of a fitted model, when the parts hold new samples for it."""
     options, outline = contents.options, contents.outline
     contents.role = "views"
-    options.check_names("views", contents.chosen, outline.views)
-    options.check_tables([*outline.views, *(part.name for part in contents.parts)])
+    _check_names("views", contents.chosen, outline.views)
+    for option, tables in vars(options).items():
+        if option in PER_TABLE and isinstance(tables, Mapping):
+            _check_names(option, tables, [*outline.views, *outline.columns])
     parts = upright_parts(contents, known)
     for part in parts:
         names = part.column_names if isinstance(part, Table) else part.features
@@ -60,7 +63,7 @@ def interpret(contents: Contents, known: Collection[str] = ()) -> Meaning:
     outline.turned = {part.name for part in parts if part.transposed}
     for option in ("drop", "categorical"):
         every = [name for names in outline.features.values() for name in names]
-        options.check_names(option, getattr(options, option), every, str.casefold)
+        _check_names(option, getattr(options, option), every, str.casefold)
     found: dict[str, list[Block]] = {"views": [], "labels": [], "mask": []}
     # Tables of labels come first, since the views may repeat their column.
     for part in sorted(parts, key=lambda part: part.role != "labels" or isinstance(part, Block)):
@@ -75,7 +78,7 @@ def interpret(contents: Contents, known: Collection[str] = ()) -> Meaning:
     return Meaning(views, _labels(found["labels"], contents), found["mask"])
 
 
-def upright_parts(contents: Contents, known: Collection[str] = ()) -> list[Part]:
+def upright_parts(contents: Contents, known: Names = ()) -> list[Part]:
     """Each part with its samples in rows, and with the IDs that the evidence speaks for."""
     options, notes, parts = contents.options, contents.notes, contents.parts
     offers = [offer(part, options, known) for part in parts if part.role != "notes"]
@@ -86,6 +89,12 @@ def upright_parts(contents: Contents, known: Collection[str] = ()) -> list[Part]
         return upright_parts(contents, known)
     others = [[other for other in keys if other and other is not key] for key in keys]
     return [stand_upright(*chosen, notes) for chosen in zip(offers, keys, others, strict=True)]
+
+
+def _check_names(option: str, given: Names, names: list[str], fold: Any = str) -> None:
+    if unknown := [name for name in given if fold(name.strip()) not in map(fold, names)]:
+        there = name_some(list(dict.fromkeys(names)), 12)
+        raise InputError(f"{option}= names {name_some(unknown)}, but the files have {there}.")
 
 
 def _in_role(table: Table, contents: Contents) -> Table:
@@ -131,9 +140,7 @@ def _holds_data(sheet: Part, keys: list[Key | None], contents: Contents) -> bool
     return found
 
 
-def _blocks(
-    part: Part, labels: list[Block], contents: Contents, known: Collection[str]
-) -> list[Block]:
+def _blocks(part: Part, labels: list[Block], contents: Contents, known: Names) -> list[Block]:
     options, asked = contents.options, contents.options.label_column
     if isinstance(part, Block):
         if part.role != "views":

@@ -1,7 +1,7 @@
 """Line up the rows of several blocks: by sample ID where there are IDs, else by position."""
 
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +13,8 @@ from mvcore.tables.table import Block, Text
 from mvcore.tables.trimming import loose
 
 
-class DistinctIds(NamedTuple):
+class DistinctIds(list[str]):
     """Sample IDs that a join has found to be distinct, so that nothing need check them again."""
-
-    text: Text
 
 
 def join(

@@ -1,7 +1,6 @@
 """Keys: the columns, or the header, in which a table may name its samples."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +9,7 @@ import pyarrow.compute as pc
 
 from mvcore.errors import InputError, name_some
 from mvcore.tables import roles
-from mvcore.tables.contents import Part
+from mvcore.tables.contents import Names, Part
 from mvcore.tables.numbers import NUMBER, TEXT, has_fraction, parse_numbers
 from mvcore.tables.options import Options
 from mvcore.tables.table import EXACT_INTEGERS, Block, Table, Text, strings, text_array
@@ -101,7 +100,7 @@ class Offer:
         return next((key for key in self.keys if key.sure), None) or next(left_by_filter, None)
 
 
-def offer(part: Part, options: Options, known: Collection[str] = ()) -> Offer:
+def offer(part: Part, options: Options, known: Names = ()) -> Offer:
     """``known`` are names that are features for certain."""
     asked, side = options.of("id_column", part.name), options.of("orientation", part.name)
     if isinstance(part, Block):
@@ -125,7 +124,7 @@ def offer(part: Part, options: Options, known: Collection[str] = ()) -> Offer:
     )
 
 
-def _known_side(table: Table, known: Collection[str]) -> str | None:
+def _known_side(table: Table, known: Names) -> str | None:
     if table.role == "mask" or (table.role == "labels" and table.n_rows > 2):
         return "rows"
     in_header = sum(name in known for name in table.header or [])
@@ -162,7 +161,7 @@ def _leaning(table: Table, columns: list[Key], header: Key) -> str | None:
     return "rows" if named and not many else table.samples_in
 
 
-def _column_keys(table: Table, known: Collection[str]) -> list[Key]:
+def _column_keys(table: Table, known: Names) -> list[Key]:
     top = table.take(table.filled_rows[:200])
     whole = np.flatnonzero((np.floor(top.numbers[:3]) == top.numbers[:3]).all(axis=0))
     steps = np.diff(np.sort(top.numbers[:, whole], axis=0), axis=0)

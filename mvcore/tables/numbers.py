@@ -30,7 +30,7 @@ _OPENS_A_VALUE = np.isin(np.arange(256), list(b"nmtfi"))  # NA, missing, true, f
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 
 
-def parse_numbers(text: pa.LargeStringArray, decimal: str = ".") -> tuple[np.ndarray, np.ndarray]:
+def parse_numbers(text: pa.Array, decimal: str = ".") -> tuple[np.ndarray, np.ndarray]:
     """Return each cell's value (NaN where it has none) and kind."""
     values = np.full(len(text), np.nan)
     kinds = np.full(len(text), BLANK, dtype=np.uint8)
@@ -44,13 +44,13 @@ def has_fraction(numbers: np.ndarray) -> bool:
     return bool((np.floor(numbers) < numbers).any())
 
 
-def voted_mark(text: pa.LargeStringArray) -> str | None:
+def voted_mark(text: pa.Array) -> str | None:
     """Tell 1,234.5 from 1.234,5 by the cells that can be read in only one way."""
     for_comma, for_point = _votes(text, ",", "."), _votes(text, ".", ",")
     return "," if for_comma > for_point else "." if for_point else None
 
 
-def decimal_mark(text: pa.LargeStringArray, separator: str | None, table: str) -> str:
+def decimal_mark(text: pa.Array, separator: str | None, table: str) -> str:
     """The mark that the cells or else the separator show. Refuses if neither does."""
     if separator != ";" and b"," not in _bytes_of(text)[1].tobytes():
         return "."
@@ -105,11 +105,11 @@ def _parse_spelled(text: pa.Array, decimal: str) -> tuple[np.ndarray, np.ndarray
     """Parse the likes of ``1,234.5``, ``(12)``, ``5%``, ``TRUE`` and ``n/a``."""
     text = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(text, "NFKC")))
     absent = [word.replace(".", decimal) for word in ABSENT_SPELLINGS]
-    kinds = np.where(_flags(pc.is_in(text, pa.array(absent, text.type))), ABSENT, TEXT)
-    kinds[_flags(pc.equal(text, ""))] = BLANK
+    kinds = np.where(np.asarray(pc.is_in(text, pa.array(absent, text.type))), ABSENT, TEXT)
+    kinds[np.asarray(pc.equal(text, ""))] = BLANK
     if (kinds != TEXT).all():
         return np.full(len(text), np.nan), kinds
-    percent = _flags(pc.ends_with(text, "%"))
+    percent = np.asarray(pc.ends_with(text, "%"))
     for pattern, replacement in _REWRITES:
         text = pc.replace_substring_regex(text, pattern, replacement)
     ungrouped = pc.replace_substring_regex(text, "[, '’]", "")
@@ -149,7 +149,3 @@ def _only_plain(text: pa.Array) -> pa.Array:
 
 def _floats(text: pa.Array) -> np.ndarray:
     return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
-
-
-def _flags(condition: pa.Array) -> np.ndarray:
-    return condition.to_numpy(zero_copy_only=False)

@@ -1,17 +1,30 @@
 """The options of ``load``, their checks, and their spelling in messages, shells and scripts."""
 
 import ast
-import codecs
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
+from encodings import search_function
 from typing import Any, Literal
 
 from mvcore.errors import InputError, check_choice, check_integer, name_some
-from mvcore.tables.limits import Limits
 
-_PER_TABLE = ("id_column", "orientation", "header")
+GIB = 2**30
+PER_TABLE = ("id_column", "orientation", "header")
+_CHOICES = {"orientation": ("rows", "columns"), "decimal": (".", ",")}
+_CHOICES["match_ids"] = ("exact", "loose")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Totals over all files of one call. A sparse matrix counts its stored values as cells."""
+
+    file_bytes: int = 20 * GIB
+    unpacked_bytes: int = 20 * GIB
+    cells: int = 2_000_000_000
+    side: int = 20_000_000  # rows, or columns, of one table
+    parts: int = 10_000  # files, sheets and variables
 
 
 @dataclass(frozen=True)
@@ -46,52 +59,31 @@ class Options:
                 values[name] = [values[name]]
         if values.get("separator") in ("\\t", "tab"):
             values["separator"] = "\t"
-        options = cls(**values)
-        options._check()
-        return options
+        for name, value in values.items():
+            each = value.values() if name in PER_TABLE and isinstance(value, Mapping) else [value]
+            for one in (one for one in each if one is not None):
+                cls._check(name, one)
+        return cls(**values)
 
     def of(self, option: str, table: str) -> Any:
         """The value of a per-table option for one table."""
         value = getattr(self, option)
         return value.get(table) if isinstance(value, Mapping) else value
 
-    def check_tables(self, names: list[str]) -> None:
-        for option in _PER_TABLE:
-            if isinstance(value := getattr(self, option), Mapping):
-                self.check_names(option, value, names)
-
     @staticmethod
-    def check_names(option: str, given: Iterable[str], names: list[str], fold: Any = str) -> None:
-        if unknown := [name for name in given if fold(name.strip()) not in map(fold, names)]:
-            there = name_some(list(dict.fromkeys(names)), 12)
-            raise InputError(f"{option}= names {name_some(unknown)}, but the files have {there}.")
-
-    def _values(self, option: str) -> list[Any]:
-        value = getattr(self, option)
-        values = value.values() if option in _PER_TABLE and isinstance(value, Mapping) else [value]
-        return [value for value in values if value is not None]
-
-    def _check(self) -> None:
-        check_integer("fold", self.fold or 0, 0)
-        for option, choices in (
-            ("orientation", ("rows", "columns")),
-            ("decimal", (".", ",")),
-            ("match_ids", ("exact", "loose")),
-        ):
-            for value in self._values(option):
-                check_choice(option, value, choices)
-        for option in ("id_column", "label_column"):
-            if any(v is not False and not isinstance(v, str) for v in self._values(option)):
-                raise InputError(f"{option} must be the name of a column, or False for none.")
-        if not all(isinstance(value, bool) for value in self._values("header")):
+    def _check(option: str, value: Any) -> None:
+        if option in _CHOICES:
+            check_choice(option, value, _CHOICES[option])
+        elif option == "fold":
+            check_integer(option, value, 0)
+        elif option.endswith("_column") and not (value is False or isinstance(value, str)):
+            raise InputError(f"{option} must be the name of a column, or False for none.")
+        elif option == "header" and not isinstance(value, bool):
             raise InputError("header must be True or False.")
-        mark = self.separator
-        if mark is not None and not (isinstance(mark, str) and len(mark) == 1 and mark.isascii()):
-            raise InputError(f"separator must be one ASCII character, not {mark!r}.")
-        try:
-            codecs.lookup(self.encoding or "utf-8")
-        except (LookupError, TypeError) as error:
-            raise InputError(f"Unknown encoding {self.encoding!r}.") from error
+        elif option == "separator" and value not in map(chr, range(128)):
+            raise InputError(f"separator must be one ASCII character, not {value!r}.")
+        elif option == "encoding" and not search_function(str(value).lower()):
+            raise InputError(f"Unknown encoding {value!r}.")
 
 
 def parse_views(texts: Iterable[str] | None) -> list[str] | dict[str, list[str]] | None:

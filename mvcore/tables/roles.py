@@ -49,10 +49,6 @@ names_remarks = named(r"remarks?|notes?|comments?|description")
 names_notes = named(r"read ?me|notes?|about|info|legend|contents|description|(data )?dictionary")
 
 
-def has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
-
-
 def spelling_key(text: str) -> str:
     """What ``Basal``, ``basal`` and ``Basal.`` share. Codes such as ``Aa`` keep their case."""
     text = " ".join(unicodedata.normalize("NFKC", text).split())

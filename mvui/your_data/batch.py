@@ -8,7 +8,7 @@ import streamlit as st
 
 from mvcore import io
 from mvcore.tables.contents import Outline
-from mvcore.tables.limits import GIB
+from mvcore.tables.options import GIB
 from mvui.shell import state, text
 
 # Lower than in Python and the shell: visitors share the server's memory.

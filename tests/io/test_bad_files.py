@@ -13,7 +13,7 @@ from scipy import sparse
 
 from mvcore import InputError
 from mvcore.io import Limits, Upload, read
-from mvcore.tables.limits import Budget
+from mvcore.tables.contents import Budget
 
 FORMATS = ["csv", "csv.gz", "zip", "xlsx", "parquet", "npz", "mat", "packed.mat", "73.mat", "h5mu"]
 

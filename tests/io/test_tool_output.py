@@ -11,7 +11,7 @@ from scipy.io.matlab import MatlabObject
 
 from mvcore import InputError, load
 from mvcore.io import Upload, read, read_folds
-from mvcore.io.write_back import write_back
+from mvcore.runs.write_back import annotate
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -178,14 +178,14 @@ def test_an_anndata_file_a_view(mudata, study, tmp_path):
 def test_results_go_into_a_copy_by_name(mudata, study, tmp_path):
     before, copy, ids = mudata.read_bytes(), tmp_path / "copy.h5mu", study.rna.index[:0:-1]
     columns = pd.DataFrame({"cluster": pd.Categorical(np.arange(11) % 2), "confidence": 0.5}, ids)
-    write_back(mudata, copy, columns, study.rna.loc[ids].to_numpy())
+    annotate(mudata, copy, columns, study.rna.loc[ids].to_numpy())
     assert mudata.read_bytes() == before
     assert load(copy, labels="mvcore_cluster").labels.tolist() == [None, *"01010101010"]
     with h5py.File(copy) as file:
         np.testing.assert_array_equal(file["obsm/X_mvcore"], [[np.nan] * 3, *study.rna[1:].values])
         assert file["obs/mvcore_cluster"].attrs["encoding-type"] == "categorical"
     with pytest.raises(InputError, match="into a copy"):
-        write_back(mudata, mudata, columns, np.ones((11, 2)))
+        annotate(mudata, mudata, columns, np.ones((11, 2)))
 
 
 def test_a_bug_in_a_reader_is_not_blamed_on_the_file(monkeypatch):

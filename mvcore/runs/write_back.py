@@ -13,6 +13,7 @@ from mvcore.io.anndata_files import Reader
 from mvcore.io.companions import rows_for
 from mvcore.io.hdf5 import member, open_hdf5
 from mvcore.io.sources import refusing_damage
+from mvcore.runs import Run, tables
 from mvcore.tables.contents import Contents
 from mvcore.tables.join import spread
 from mvcore.tables.options import Options
@@ -20,6 +21,15 @@ from mvcore.tables.table import strings
 
 
 def write_back(
+    run: Run, source: str | Path, target: str | Path, match_ids: str | None = None
+) -> None:
+    """Copy ``source`` to ``target``, with the run's table of clusters and its embedding."""
+    table = tables.clusters(run).set_index("sample_id").drop(columns="label", errors="ignore")
+    table = table.astype({"cluster": "category"})
+    annotate(source, target, table, run.model.embedding_, match_ids)
+
+
+def annotate(
     source: str | Path,
     target: str | Path,
     columns: pd.DataFrame,

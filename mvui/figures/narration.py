@@ -8,8 +8,8 @@ from mvcore.runs import Samples, Step
 from mvcore.spec import ModelSettings
 from mvui.figures.training import losses_in_use
 
-# Above this gap, matched prototypes are nearer to unrelated than to equal.
-_WIDE_GAP = 0.5
+# Unrelated views have a gap from about this to 1.
+_WIDE_GAP = 0.7
 
 _TERMS = {
     "reconstruction": r"\|X^v-\hat X^v\|^2",

@@ -4,10 +4,12 @@ import numpy as np
 
 from mvcore.numerics.arrays import View
 
-_USUAL_CODES = [
-    *(-1, -7, -8, -9, 97, 98, 997, 998, 9998, 99.9, -99.9, 999.9, -999.9, -999.25),
-    *(sign * int(digit * n) for sign in (1, -1) for digit in "789" for n in range(2, 10)),
-]
+_USUAL_CODES = np.sort(
+    [
+        *(-1, -7, -8, -9, 97, 98, 997, 998, 9998, 99.9, -99.9, 999.9, -999.9, -999.25),
+        *(sign * int(digit * n) for sign in (1, -1) for digit in "789" for n in range(2, 10)),
+    ]
+)
 # A code lies this many standard deviations beyond the last real value of its column.
 _APART = 3
 # Real values have neighbours: among counts, 97 to 101 are each about as common as 99. A code is
@@ -24,27 +26,27 @@ _MOST_ZEROS = 0.4
 
 def is_usual_code(values: np.ndarray, least: float = 0) -> np.ndarray:
     """Which values are among the usual gap codes that are at least ``least`` in size."""
-    return np.isin(values, np.array([c for c in _USUAL_CODES if abs(c) >= least], values.dtype))
+    codes = _USUAL_CODES[abs(_USUAL_CODES) >= least].astype(values.dtype)
+    return codes.take(np.searchsorted(codes, values), mode="clip") == values
 
 
-def without_gap_codes(view: View) -> tuple[View, list[str]]:
-    """``view`` with NaN for its gap codes, and a sentence on each code.
+def without_gap_codes(view: View) -> tuple[View, dict[float, int]]:
+    """``view`` with NaN for its gap codes, and how often each code occurred.
 
-    A code is a usual one such as -999, or the extreme of several columns. It stands well apart
-    from its column's other values, and is more common than the numbers next to it.
+    A code is a usual one such as -999, or the view's own extreme in several columns. It stands well
+    apart from its column's other values, and is more common than the numbers next to it.
     """
     if not isinstance(view, np.ndarray) or len(view) <= _FEWEST_VALUES:
-        return view, []
+        return view, {}
     extremes = np.stack([np.fmin.reduce(view), np.fmax.reduce(view)])
     values, repeats = np.unique(extremes, return_counts=True)
     shared = np.where(values == 0, repeats > max(view.shape[1] / 2, _WIDTH_FOR_ZERO), repeats > 1)
+    shared &= (values == np.fmin.reduce(values)) | (values == np.fmax.reduce(values))
     suspects = [
-        code
-        for code in values[(is_usual_code(values) | shared) & ~np.isnan(values)]
-        if _may_be_code(view, extremes, code)
+        x for x in values[is_usual_code(values) | shared] if _may_be_code(view, extremes, x)
     ]
     if not suspects:
-        return view, []
+        return view, {}
     columns = np.flatnonzero(np.isin(extremes, suspects).any(axis=0))
     part = view[:, columns]
     coded = _stand_apart(part, np.isin(part, suspects) | is_usual_code(part, 77))
@@ -52,13 +54,11 @@ def without_gap_codes(view: View) -> tuple[View, list[str]]:
     if zeros.any(axis=0).sum() <= view.shape[1] / 2 or zeros.mean() > _MOST_ZEROS:
         coded &= ~zeros
     if not coded.any():
-        return view, []
+        return view, {}
     cleaned = view.copy()
     cleaned[:, columns] = np.where(coded, np.nan, part)
-    return cleaned, [
-        f"Read the code {code:.9g} as missing, in {count:,} of its cells."
-        for code, count in zip(*np.unique(part[coded], return_counts=True), strict=True)
-    ]
+    codes, counts = np.unique(part[coded], return_counts=True)
+    return cleaned, dict(zip(codes.tolist(), counts.tolist(), strict=True))
 
 
 def zero_filled_rows(views: list[View]) -> list[np.ndarray]:

@@ -42,18 +42,7 @@ def hide_views(
     observed = data.observed.copy()
     for draw in rng.random((n_views - 1, n_samples)):
         observed[chosen, (draw[chosen, None] > thresholds).sum(axis=1)] = False
-    # Views that lose rows are copied as they are erased; the others are copied here.
-    untouched = (observed == data.observed).all(axis=0)
-    hidden = MultiViewData(
-        [x.copy() if same else x for x, same in zip(data.views, untouched, strict=True)],
-        labels=data.labels,
-        observed=observed,
-        sample_ids=data.sample_ids,
-        view_names=data.view_names,
-        feature_names=data.feature_names,
-    )
-    hidden.notes = data.notes | hidden.notes
-    return hidden
+    return data.keeping(observed)
 
 
 def _log_risk(data: MultiViewData, mechanism: str, rng: np.random.Generator) -> np.ndarray:

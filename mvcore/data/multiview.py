@@ -63,6 +63,7 @@ class MultiViewData:
         self.observed = _as_mask(observed, n_samples, len(views))
         self.views: list[View] = [self._blank_missing(x, v) for v, x in enumerate(matrices)]
         self.notes: dict[str, list[str]] = {}
+        self.gap_codes: dict[str, list[float]] = {}
         self._blank_coded_gaps()
         if len(empty := self.sample_ids[~self.observed.any(axis=1)]):
             raise InputError(f"These samples have no view at all: {name_some(list(empty))}.")
@@ -115,12 +116,18 @@ class MultiViewData:
         ids = self.sample_ids[rows]
         if ids.ndim != 1 or not len(ids):
             raise InputError("Choose at least one sample, by a list, a slice or a mask of rows.")
-        # Not through the constructor: what counts as a gap was decided on all the samples.
-        part = copy(self)
-        vars(part).pop("fingerprint", None)
+        part = self._copy()
         part.views, part.observed = [view[rows] for view in self.views], self.observed[rows]
         part.labels = None if self.labels is None else self.labels[rows]
         part.sample_ids = np.array(_unique_names(ids, len(ids), "sample IDs"), dtype=object)
+        return part
+
+    def keeping(self, observed: np.ndarray) -> MultiViewData:
+        """A copy that has only the views marked in ``observed``, and shares no values with this."""
+        part = self._copy()
+        part.observed = self.observed & observed
+        erased = [part._blank_missing(view, v) for v, view in enumerate(self.views)]
+        part.views = [x.copy() if x is y else x for x, y in zip(erased, self.views, strict=True)]
         return part
 
     def require_linked_views(self) -> None:
@@ -142,19 +149,30 @@ class MultiViewData:
             f"{self.missing_rate:.0%} incomplete)"
         )
 
+    def _copy(self) -> MultiViewData:
+        """Not through the constructor: what counts as a gap was decided on all the samples."""
+        part = copy(self)
+        vars(part).pop("fingerprint", None)
+        return part
+
     def _blank_coded_gaps(self) -> None:
         zero_rows = np.column_stack(zero_filled_rows(self.views))
         # A sample of nothing but zeros would be left with no view.
         zero_rows &= (self.observed & ~zero_rows).any(axis=1, keepdims=True)
         self.observed &= ~zero_rows
         for v, (name, count) in enumerate(zip(self.view_names, zero_rows.sum(axis=0), strict=True)):
-            view, notes = without_gap_codes(
+            view, codes = without_gap_codes(
                 self._blank_missing(self.views[v], v) if count else self.views[v]
             )
+            notes = [
+                f"Read the code {code:.9g} as missing, in {n:,} of its cells."
+                for code, n in codes.items()
+            ]
             if count:
                 notes.append(f"Read rows of zeros as a missing view, in {count:,} of the samples.")
             if notes:
                 self.views[v], self.notes[name] = self._blank_missing(view, v), notes
+                self.gap_codes[name] = list(codes)
                 warnings.warn(f"View {name!r}: {' '.join(notes)}", stacklevel=3)
 
     def _blank_missing(self, view: View, v: int) -> View:

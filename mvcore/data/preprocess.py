@@ -33,7 +33,7 @@ class ViewMap:
     centre: np.ndarray | None = None  # the mean, along those axes
 
     def __call__(self, x: View) -> np.ndarray:
-        z = self.filled(self.scaler(x))
+        z = self.filled(self.scaler(x)[0])
         return dense(z) if self.axes is None else z @ self.axes - self.centre
 
     def filled(self, z: View) -> View:
@@ -104,8 +104,8 @@ class Preprocessor:
         """
         result = np.zeros((len(data if rows is None else rows), len(self.maps)))
         for v, view_map in enumerate(self.maps):
-            for places, x in self._chunks(data, v, rows):
-                result[places, v] = view_map.scaler.remoteness(x)
+            for places, x in self._chunks(data, v, rows) if view_map.scaler.idf is None else ():
+                result[places, v] = view_map.scaler(x)[1]
         return result
 
     def to_arrays(self) -> dict[str, np.ndarray]:
@@ -150,12 +150,13 @@ class Preprocessor:
             )
         x = data.views[v][seen]
         scaler, discrete, notes = fit_scaler(x, scaling, name)
-        remoteness = scaler.remoteness(x)
+        scaler.gap_codes = np.array(codes) if (codes := data.gap_codes.get(name)) else None
+        z, remoteness = scaler(x)
         farthest = np.argsort(-remoteness)[: (remoteness > WILD).sum()]
         if wild := list(data.sample_ids[seen][farthest]):
             notes.append(f"Limited the sway of samples far from all others: {name_some(wild)}.")
 
-        view_map, z = ViewMap(scaler), scaler(x)
+        view_map = ViewMap(scaler)
         if n_gaps := np.isnan(z if isinstance(z, np.ndarray) else z.data).sum():
             source = "with the column's mean" if scaler.idf is None else "with zero"
             if scaler.fill is None and (

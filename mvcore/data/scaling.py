@@ -47,35 +47,38 @@ class Scaler:
     bounds: np.ndarray | None = None  # (2, width), in scaled units
     radius: np.ndarray | None = None  # the typical length of a row before it is bounded
     fill: np.ndarray | None = None  # the scaled value that stands in for a NaN cell, if not 0
+    gap_codes: np.ndarray | None = None  # those that the fitted data used
 
-    def __call__(self, x: View) -> View:
-        """Scaled float32 values. NaN cells stay NaN, and TF-IDF stays sparse."""
+    def __call__(self, x: View) -> tuple[View, np.ndarray]:
+        """Scaled float32 values, in which NaN cells stay NaN, and each row's remoteness.
+
+        Remoteness is the distance from the middle before any bound, in units of ``radius``.
+        """
         if self.idf is not None:
-            return _tf_idf(x, self.idf)[0]
+            return _tf_idf(x, self.idf)[0], np.zeros(x.shape[0])
         x = dense(x)
         unbounded = self.unbounded(x)
-        if self.bounds is None or self.radius is None:
-            return unbounded.clip(-_LARGEST_Z, _LARGEST_Z)
+        if self.bounds is None:
+            z = unbounded.clip(-_LARGEST_Z, _LARGEST_Z)
+            return z, _lengths(unbounded) / (np.inf if self.radius is None else self.radius)
         z = np.minimum(np.maximum(unbounded, self.bounds[0]), self.bounds[1])
         # A few new samples cannot show by themselves that -999, or a row of zeros, is a gap.
-        outside = z != unbounded
+        outside = (unbounded < z) | (unbounded > z)
         cells = np.flatnonzero(outside)
-        z.flat[cells[is_usual_code(x.flat[cells], 99)]] = np.nan
-        z[outside.any(axis=1) & ~x.any(axis=1)] = np.nan
+        far, fitted = x.flat[cells], [] if self.gap_codes is None else self.gap_codes
+        coded = cells[is_usual_code(far, 99) | np.isin(far, fitted)]
+        z.flat[coded] = unbounded.flat[coded] = np.nan
+        rows = np.flatnonzero(outside.any(axis=1))
+        z[rows[~x[rows].any(axis=1)]] = np.nan
+        assert self.radius is not None
         longest = np.float32(_LONGEST_ROW * self.radius)
         z *= (longest / np.maximum(_lengths(z), longest))[:, None]
-        return z
+        return z, _lengths(unbounded) / self.radius
 
     def unbounded(self, x: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
             z = (self._straightened(self._per_depth(x)) - self.offset) * self.gain
             return z.astype(np.float32, copy=False)
-
-    def remoteness(self, x: View) -> np.ndarray:
-        """Each row's distance from the middle, in units that 95% of the fitted rows stay within."""
-        if self.idf is not None or self.radius is None:
-            return np.zeros(x.shape[0])
-        return _lengths(self.unbounded(dense(x))) / self.radius
 
     def inverse(self, z: np.ndarray) -> np.ndarray:
         """Raw values from scaled ones, at a typical depth or document length."""
@@ -151,10 +154,8 @@ class _Columns:
 
 def fit_scaler(x: View, scaling: str, name: str) -> tuple[Scaler, np.ndarray, list[str]]:
     """A scaler for ``x``, how discrete each column is (0 to 1), and sentences on what it does."""
-    if scaling in ("auto", "tfidf"):
-        filled = _count_filled(x)
-        if scaling == "tfidf" or _is_mostly_zero(x, filled):
-            return _fit_tf_idf(x, filled)
+    if scaling == "tfidf" or (scaling == "auto" and _is_mostly_zero(x)):
+        return _fit_tf_idf(_as_sparse(x))
     x = dense(x)
     columns = _Columns.of(x)
     if scaling in ("log", "counts") and columns.low.min() < 0:
@@ -211,7 +212,8 @@ def _fit_linear(
     return scaler, columns.ties, [f"Scaled {what} to lie between 0 and 1."]
 
 
-def _fit_tf_idf(x: View, filled: np.ndarray) -> tuple[Scaler, np.ndarray, list[str]]:
+def _fit_tf_idf(x: sparse.csr_array) -> tuple[Scaler, np.ndarray, list[str]]:
+    filled = _count_columns(x, abs(x.data) > 0)
     # A word that one document alone uses says nothing about which documents belong together.
     idf = (np.log((x.shape[0] + 1) / np.maximum(filled, 1)) * (filled > 1)).astype(np.float32)
     note = "Weighted the values by log TF-IDF, and scaled each row to length 1."
@@ -265,26 +267,36 @@ def _depths(x: np.ndarray, profile: np.ndarray, small: np.ndarray) -> np.ndarray
     return np.minimum(ratios, ceiling.clip(min=1)[:, None]).sum(axis=1) * per_expected
 
 
-def _count_filled(x: View) -> np.ndarray:
-    if isinstance(x, np.ndarray):
-        return (abs(x) > 0).sum(axis=0)
-    return np.bincount(x.indices[abs(x.data) > 0], minlength=x.shape[1])
+def _as_sparse(x: View) -> sparse.csr_array:
+    """Several times as fast as SciPy's own conversion."""
+    if not isinstance(x, np.ndarray):
+        return x
+    cells = np.flatnonzero(x != 0)
+    starts = np.searchsorted(cells, np.arange(len(x) + 1) * x.shape[1])
+    return sparse.csr_array((x.ravel()[cells], cells % x.shape[1], starts), shape=x.shape)
 
 
-def _is_mostly_zero(x: View, filled: np.ndarray) -> bool:
+def _is_mostly_zero(x: View) -> bool:
     """Mostly zeros, and not merely because of yes/no columns, whose rare answers are noise."""
     n_rows, width = x.shape
-    if filled.mean() > (1 - _MOSTLY_ZERO) * n_rows or filled.max() < 2:
+    most = (1 - _MOSTLY_ZERO) * n_rows
+    if isinstance(x, np.ndarray) and np.count_nonzero((x > 0) | (x < 0)) > most * width:
         return False
-    if width > _VOCABULARY:
-        return True
-    measured = np.asarray((x == 1).sum(axis=0)) < filled
-    return bool(measured.any() and filled[measured].mean() <= (1 - _MOSTLY_ZERO) * n_rows)
+    x = _as_sparse(x)
+    filled = _count_columns(x, abs(x.data) > 0)
+    if filled.mean() > most or filled.max() < 2:
+        return False
+    measured = _count_columns(x, x.data == 1) < filled
+    return width > _VOCABULARY or bool(measured.any() and filled[measured].mean() <= most)
+
+
+def _count_columns(x: sparse.csr_array, chosen: np.ndarray) -> np.ndarray:
+    return np.bincount(x.indices[chosen], minlength=x.shape[1])
 
 
 def _tf_idf(x: View, idf: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
     """Unit rows of weighted log counts, and their lengths before that."""
-    counts = sparse.csr_array(x)
+    counts = _as_sparse(x)
     logs = np.copysign(np.log1p(abs(counts.data)), counts.data)
     weights = (logs * idf[counts.indices]).astype(np.float32)
     row = np.repeat(np.arange(x.shape[0]), np.diff(counts.indptr))

@@ -15,10 +15,10 @@ _COMPONENTS = 24
 BY_CHANCE, _BEYOND_DOUBT = 4, 10
 # Fewer shared samples than this cannot show that a view is unrelated.
 FEWEST_SHARED = 40
-# What a cut in two gains: about the first on noise, and the second or more on clear clusters.
-_SLICED_NOISE, _CLEAR_SPLIT = 0.36, 0.5
+# What a cut in two gains on an unrelated yes/no column, on noise, and at least on clear clusters.
+_YES_NO, _SLICED_NOISE, _CLEAR_SPLIT = 0.2, 0.36, 0.5
 # Gains within this ratio differ by chance.
-_AS_CLEAR = 0.8
+_AS_CLEAR = 0.7
 
 
 def view_agreement(
@@ -42,8 +42,8 @@ def view_agreement(
         _split_gain(x[seen], floor)
         for x, seen, floor in zip(views, observed.T, floors, strict=True)
     ]
-    votes = np.bincount(camp, np.minimum(clarity, _CLEAR_SPLIT) * ~unknown)
-    counts = votes[camp] >= _AS_CLEAR * votes.max() * (votes.max() > _SLICED_NOISE)
+    votes = np.bincount(camp, (np.clip(clarity, _YES_NO, _CLEAR_SPLIT) - _YES_NO) * ~unknown)
+    counts = votes[camp] >= _AS_CLEAR * votes.max() * (votes.max() > _SLICED_NOISE - _YES_NO)
     by_link = (z[:, counts].max(axis=1) - BY_CHANCE) / (_BEYOND_DOUBT - BY_CHANCE)
     return np.where(counts | unknown, 1, by_link.clip(MUTED, 1)).astype(np.float32)
 

@@ -82,8 +82,8 @@ def best_partition(
         wider = _Candidate.of(trial_partition(unmuted, n_clusters, rng), mixture)
         kept, before = (one.support.mean(axis=1) @ leading.weights for one in (wider, best))
         if kept > before / 2 and wider.beats(best, unmuted.weights, _CLEAR_LEAD):
-            best = wider
-    return refine_partition(mixture, best.labels, device, weights)
+            best, metric = wider, unmuted
+    return refine_partition(mixture, best.labels, device, metric.weights)
 
 
 def _challenge(

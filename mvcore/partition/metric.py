@@ -26,7 +26,9 @@ _TRIAL_CLUSTERS = 12
 # A trial fills missing views from this many samples, or five a cluster.
 _TRIAL_DONORS = 400
 # k-means restarts as often as fits in this many samples x clusters, which takes about 20 ms.
-_SEEDING_WORK, _MOST_RESTARTS = 80_000, 16
+_SEEDING_WORK, _MOST_RESTARTS = 80_000, 12
+# A trial, which only compares metrics, makes do with this share of the restarts.
+_TRIAL_EFFORT = 0.3
 
 
 @dataclass(frozen=True)
@@ -103,9 +105,11 @@ def propose_metrics(
         flattened.append(_flattening_scale(signal) * np.sqrt(kept))
         shares.append(signal[first].sum() / variance[first].sum())
     prior = np.array(shares, dtype=np.float32)
+    agreement = view_agreement(views, observed, floors)
     if weights is not None:
         prior *= np.maximum(weights / np.max(weights), 1e-6).astype(np.float32)
-    agreement = view_agreement(views, observed, floors)
+        if agreement[favoured := weights == np.max(weights)].max() < 1:
+            agreement[favoured] = 1
 
     def metric(scales: list[np.ndarray], say: np.ndarray) -> Metric:
         return Metric(views, observed, scales, say / say.max(), device)
@@ -122,11 +126,14 @@ def trial_partition(metric: Metric, n_clusters: int, rng: np.random.Generator) -
         if len(metric.observed) <= most
         else fuse_views(metric.views, metric.observed, metric.weights, metric.device, most)
     )
-    return restarted_kmeans(points, n_clusters, rng)
+    return restarted_kmeans(points, n_clusters, rng, _TRIAL_EFFORT)
 
 
-def restarted_kmeans(points: np.ndarray, n_clusters: int, rng: np.random.Generator) -> np.ndarray:
-    restarts = int(np.clip(_SEEDING_WORK // (len(points) * n_clusters), 1, _MOST_RESTARTS))
+def restarted_kmeans(
+    points: np.ndarray, n_clusters: int, rng: np.random.Generator, effort: float = 1
+) -> np.ndarray:
+    affordable = min(_SEEDING_WORK / (len(points) * n_clusters), _MOST_RESTARTS)
+    restarts = max(1, round(effort * affordable))
     return kmeans(points, n_clusters, rng, n_init=restarts)[0]
 
 

@@ -17,6 +17,7 @@ from mvcore.data.gaps import without_gap_codes, zero_filled_rows
 from mvcore.errors import InputError, name_some
 from mvcore.numerics.arrays import View, row_chunks
 from mvcore.tables.frames import align_frames
+from mvcore.tables.join import DistinctIds
 from mvcore.tables.roles import repeated
 
 
@@ -232,6 +233,8 @@ def _shared_length(views: list[View], names: list[str]) -> int:
 
 
 def _unique_names(names: Any, expected: int, what: str) -> list[str]:
+    if isinstance(names, DistinctIds):
+        return names
     texts = list(map(str, names))
     if len(texts) != expected:
         raise InputError(f"Expected {expected:,} {what}; got {len(texts):,}.")

@@ -11,11 +11,11 @@ import numpy as np
 import torch
 from torch.nn.functional import normalize
 
+from mvcore.numerics.graph import spectral_embedding, tapered_graph
 from mvcore.numerics.kmeans import kmeans
-from mvcore.numerics.neighbors import Device
+from mvcore.numerics.neighbors import Device, nearest
 from mvcore.partition.agreement import FEWEST_SHARED, MUTED, view_agreement
 from mvcore.partition.fusion import fuse_views
-from mvcore.partition.mixture import ViewMixture
 
 # The leading metric keeps this many components, or k if that is more.
 _LEADING = 24
@@ -23,6 +23,8 @@ _LEADING = 24
 _FLATTENED = 5
 # Without a k, the metrics are tried at this one: fine enough to show small clusters.
 _TRIAL_CLUSTERS = 12
+# Flattening must make the cuts this many times cheaper. Without nuisance it gains about a tenth.
+_CLEARLY = 2
 # A trial fills missing views from this many samples, or five a cluster.
 _TRIAL_DONORS = 400
 # k-means restarts as often as fits in this many samples x clusters, which takes about 20 ms.
@@ -72,12 +74,26 @@ def choose_metric(
     weights: np.ndarray | None = None,
     floors: list[np.ndarray] | None = None,
 ) -> Metric:
-    """The metric that suits the data, whatever k is. Arguments are those of ``best_partition``."""
-    k = int(np.clip(len(observed) // 30, min(2, len(observed)), _TRIAL_CLUSTERS))
-    metrics = propose_metrics(views, observed, k, device, weights, floors)[:2]
-    mixture = ViewMixture(views, observed, k, floors)
-    gains = [mixture.gains(trial_partition(one, k, rng)) @ one.weights for one in metrics]
-    return metrics[np.argmax(gains)]
+    """The metric that suits the data, whatever k is. Arguments are those of ``best_partition``.
+
+    It keeps every component, since there may be many clusters. A likelihood at some one k would
+    favour flattening wherever the true k is smaller, so the neighbour graphs decide.
+    """
+    n_components = max(x.shape[1] for x in views)
+    leading, flattened = propose_metrics(views, observed, n_components, device, weights, floors)[:2]
+    has_nuisance = _CLEARLY * _cut_cost(flattened, rng) < _cut_cost(leading, rng)
+    return flattened if has_nuisance else leading
+
+
+def _cut_cost(metric: Metric, rng: np.random.Generator) -> float:
+    """How dear it is to cut the neighbour graph of the first samples into a dozen parts."""
+    first = slice(_TRIAL_DONORS)
+    views = [x[first] for x in metric.views]
+    points = fuse_views(views, metric.observed[first], metric.weights, metric.device)
+    graph = tapered_graph(nearest(points, points, _TRIAL_CLUSTERS, exclude_self=True)[0])
+    values = spectral_embedding(graph, min(_TRIAL_CLUSTERS, len(points)), rng)[0]
+    # A graph that is in pieces either way must not cost nothing.
+    return float(np.sum(1 - values + 1e-3))
 
 
 def propose_metrics(

@@ -11,6 +11,8 @@ from mvcore.tables.keys import FIRST_TEXT, HEADER, POSSIBLE, ROW_NUMBERS, WITH_D
 from mvcore.tables.links import WEAK, Joining, joinings, link, side_votes
 from mvcore.tables.trimming import trim_to_match
 
+_MOST_PAIRED = 8  # tables that are compared two by two, where nothing links them all
+
 
 def choose_keys(offers: list[Offer], match_ids: str | None, notes: list[str]) -> list[Key | None]:
     """A key for each offer, or None where its rows can only be matched by position.
@@ -21,14 +23,15 @@ def choose_keys(offers: list[Offer], match_ids: str | None, notes: list[str]) ->
     best = _best([joining for joining in found if not _is_last_resort(joining)])
     if match_ids != "exact":
         best = trim_to_match(offers, best, match_ids == "loose", notes) or best
-    views = {offer: offer.keys for offer in offers if offer.part.role == "views"}
-    n_sure = sum(any(key.sure for key in keys) for keys in views.values())
+    views = [offer for offer in offers if offer.part.role == "views"]
+    n_sure = sum(any(key.sure for key in view.keys) for view in views)
     if not best and n_sure < len(views):
-        _ask_about_chance(joinings(views, WEAK))
+        for a, b in combinations(views[:_MOST_PAIRED], 2):
+            _ask_about_chance(joinings({a: a.keys, b: b.keys}, WEAK))
     # Beside IDs in one table, 0, 1, 2, ... in all of them says nothing.
     counted = [j for j in found if all(k.start is not None and not k.sure for k in j.values())]
-    telling = [j for j in found if _turned(j) or n_sure + (j in counted) <= 1]
-    best = best or _best(telling)
+    unfit = found if n_sure > 1 else counted if any(o.fallback for o in offers) else []
+    best = best or _best([joining for joining in found if _turned(joining) or joining not in unfit])
     if best and all(key.rank == POSSIBLE and key.place != HEADER for key in best.values()):
         names = list(dict.fromkeys(key.name or "column 1" for key in best.values()))
         notes.append(f"Used {name_some(names)} as the sample IDs, which the tables share.")
@@ -36,10 +39,12 @@ def choose_keys(offers: list[Offer], match_ids: str | None, notes: list[str]) ->
 
 
 def _is_last_resort(joining: Joining) -> bool:
-    """Row numbers, and headers that stand above no names of features, say little."""
+    """Row numbers, V1, V2, ... and headers above no names of features say little."""
     views = {offer: key for offer, key in joining.items() if offer.part.role == "views"}
     if _turned(joining) >= views.keys():
         return not any(o.leaning == "columns" or _row_names(o) for o in views)
+    if any(not o.leaning and views[o].numbering for o in _turned(views)):
+        return True
     numbers = [key for key in views.values() if key.rank == ROW_NUMBERS]
     return len(numbers) == len(views) or any(roles.is_unnamed(key.name) for key in numbers)
 
@@ -123,6 +128,6 @@ def _ask_about_chance(found: list[Joining]) -> None:
         for b in (key for key in others if not key.values.equals(a.values)):
             raise InputError(
                 f"The column {a.name!r} of {a.table!r} ({name_some(a.filled, 3)}) and {b.name!r} "
-                f"of {b.table!r} ({name_some(b.filled, 3)}) may be sample IDs, but do not match "
-                f"clearly. Join by them with {_hint(a, b)}, or by position with id_column=False."
+                f"of {b.table!r} ({name_some(b.filled, 3)}) may be sample IDs, but do not clearly "
+                f"link all tables. Use {_hint(a, b)}, or id_column=False to join by position."
             )

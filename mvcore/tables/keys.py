@@ -19,7 +19,7 @@ NAMED, ID_LIKE, FIRST_TEXT, POSSIBLE, ROW_NUMBERS = range(5)
 HEADER = -1
 WITH_DIGIT = r".*\d.*"
 _PROBED = 1_000  # values by which a key is judged
-_MOST_NUMERIC = 12  # a table of counts has many columns of distinct whole numbers
+_MOST_KEYS = 12  # of one table; counts have many columns of distinct whole numbers
 _SAMPLE_CODE = r"(cell|sample|patient|subject|obs|gsm|[sed]rr)[\W_]?\d+|tcga\W.+"
 _ANY_CODE = rf"{_SAMPLE_CODE}|(s|p|pt|id)[\W_]?\d+"  # sensors and proteins have these too
 
@@ -118,7 +118,8 @@ def offer(part: Part, options: Options, known: Names = ()) -> Offer:
     names = ["" if c in corner else name for c, name in enumerate(part.header or [])]
     rank = NAMED if side == "columns" else POSSIBLE
     header = [Key(part.name, "the header", text_array(names), rank, HEADER)] if any(names) else []
-    keys = {"rows": columns, "columns": header}.get(side or "", columns + header)
+    rows = [key for i, key in enumerate(columns) if i < _MOST_KEYS or key.rank == ROW_NUMBERS]
+    keys = {"rows": rows, "columns": header}.get(side or "", rows + header)
     return Offer(
         part, columns, keys, side or (_leaning(part, columns, *header) if header else None)
     )
@@ -161,13 +162,14 @@ def _leaning(table: Table, columns: list[Key], header: Key) -> str | None:
     return "rows" if named and not many else table.samples_in
 
 
+@np.errstate(invalid="ignore")
 def _column_keys(table: Table, known: Names) -> list[Key]:
     top = table.take(table.filled_rows[:200])
     whole = np.flatnonzero((np.floor(top.numbers[:3]) == top.numbers[:3]).all(axis=0))
     steps = np.diff(np.sort(top.numbers[:, whole], axis=0), axis=0)
     inexact = top.numbers[0, whole] >= EXACT_INTEGERS
     numeric = whole[inexact | ((steps != 0).sum(axis=0) + 1 > 0.8 * top.n_rows)].tolist()
-    numeric = numeric[:3] + numeric[-1:] if len(numeric) > _MOST_NUMERIC else numeric
+    numeric = numeric[:3] + numeric[-1:] if len(numeric) > _MOST_KEYS else numeric
     keys: list[Key] = []
     for c in sorted({0, *numeric, *table.named(roles.names_ids), *table.text_columns}):
         name = table.header[c] if table.header else None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise, permutations
 
 import pyarrow.compute as pc
 
@@ -28,7 +29,9 @@ def trim_to_match(offers: list[Offer], exact: Joining, use: bool, notes: list[st
     Unless ``use`` is set, they are only offered, in a refusal.
     """
     keys = {o: _trimmable(o) for o in offers if o.part.role == "views" or o.fallback}
-    if exact.keys() >= keys.keys():  # tables with their samples in columns may share their genes
+    scant = any(link(a, b)[1] <= 0.5 for a, b in pairwise(exact.values()))
+    if exact.keys() >= keys.keys() and not scant:
+        # Tables with their samples in columns may share their genes
         leanings = {offer.leaning for offer in exact}
         codes = all(key.mostly(WITH_DIGIT) for key in exact.values()) and "columns" not in leanings
         if codes or "rows" in leanings or any(key.place == HEADER for key in exact.values()):
@@ -48,19 +51,19 @@ def trim_to_match(offers: list[Offer], exact: Joining, use: bool, notes: list[st
 
     found = joinings({offer: list(own) for offer, own in cuts.items()})
     best = max(found, key=merit, default={})
-    pairs = [(a, b) for a in best for b in best if a is not b and link(best[a], best[b])[1] > 0.5]
-    for a, b in pairs if len(best) >= len(exact) else []:
+    sound = len(best) >= len(exact) and not (scant and not all(k.distinct for k in best.values()))
+    for a, b in permutations(best if sound else {}, 2):
         (first, cores), (second, _) = cuts[a][best[a]], cuts[b][best[b]]
-        shared = best[a].filled.filter(pc.is_in(best[a].filled, best[b].filled))
-        here, there = (pc.index(best[offer].values, shared[0]).as_py() for offer in (a, b))
-        ours, theirs, core = str(first.values[here]), str(second.values[there]), str(cores[here])
-        if ours == theirs:
+        twins = second.values.take(pc.index_in(best[a].values, best[b].values))
+        near = pc.and_(pc.not_equal(first.values, twins), pc.not_equal(cores, ""))
+        if 2 * near.true_count <= min(len(best[a].filled), len(best[b].filled)):
             continue
+        ours, theirs, core = (str(ids.filter(near)[0]) for ids in (first.values, twins, cores))
         if not use:
             raise InputError(
-                f"{second.table!r} has no sample ID in common with {first.table!r}, but "
-                f"{len(shared):,} nearly match, such as {theirs!r} and {ours!r}. "
-                f'match_ids="loose" joins them as {core!r}; match_ids="exact" keeps them apart.'
+                f"{second.table!r} has {'hardly a' if scant else 'no'} sample ID in common with "
+                f"{first.table!r}, but {near.true_count:,} nearly match, such as {theirs!r} and "
+                f'{ours!r}. match_ids="loose" joins them as {core!r}; match_ids="exact" does not.'
             )
         notes.append(f"Matched IDs such as {theirs!r} and {ours!r} as {core!r}.")
         return {offer: _trimmed(*cuts[offer][cut], core) for offer, cut in best.items()}

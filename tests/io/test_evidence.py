@@ -6,6 +6,8 @@ import pytest
 
 from mvcore import InputError, MultiViewData, load
 from mvcore.cli.options import as_flags
+from mvcore.cli.outputs import deliver
+from mvcore.cpspan.schema import Schema
 from mvcore.io import read, read_covariates, read_new
 from mvcore.tables.options import reword
 
@@ -64,6 +66,7 @@ def test_shared_values_link_columns_of_two_names(joined):
         ({"case": WORDS}, {"case": [f"{i}q" for i in range(N)]}, "may be sample IDs"),
         ({"case": WORDS}, {"case": [*WORDS[:0:-1], WORDS[1]]}, "may be sample IDs"),
         ({"case": WORDS}, {"case": [f"{w}_rna" for w in WORDS]}, "'R0x_rna' and 'R0x'.*loose"),
+        ({"id": WORDS}, {"id": WORDS[:3] + [f"{w}_2" for w in WORDS[3:]]}, "27 nearly match"),
     ],
 )
 def test_even_evidence_is_a_question(joined, ours, theirs, message):
@@ -78,6 +81,16 @@ def test_a_question_names_the_option_that_settles_it(make):
         load(*files)
     check(load(*files, id_column="animal"))
     check(load(a, b, id_column="animal"))
+
+
+def test_row_numbers_do_not_win_because_one_table_lacks_the_ids():
+    b = B.assign(mouse=ORDER + 100)[::-1].reset_index(drop=True)
+    with pytest.raises(InputError, match="id_column='mouse'"):
+        MultiViewData([A.assign(mouse=ORDER + 100), b, A.add_prefix("c")])
+
+
+def test_frames_without_ids_take_named_labels_by_position():
+    assert MultiViewData([A, B], labels=pd.Series(ORDER, WORDS)).labels.tolist() == list(ORDER)
 
 
 def test_counts_are_not_taken_for_ids(joined):
@@ -184,6 +197,23 @@ def test_new_files_of_equal_widths_are_matched_by_name_or_refused(make):
     assert [view[0, 0] for view in new("new_protein", "RNA").views] == [1.5, 0.5]
     with pytest.raises(InputError, match="which fitted view 'a' is"):
         new("a", "b")
+
+
+def test_a_model_finds_its_views_by_name_or_columns():
+    x, z = A.to_numpy(), -A.to_numpy()
+    schema = Schema.of(MultiViewData([x, z], view_names=["rna", "protein"]))
+    swapped = schema.conform(MultiViewData([z, x], view_names=["protein", "RNA"]))
+    np.testing.assert_array_equal(swapped.views, [x, z])
+    with pytest.raises(InputError, match="which fitted view"):
+        schema.conform(MultiViewData([z, x], view_names=["first", "second"]))
+    other = -A.add_prefix("p_")
+    swapped = Schema.of(MultiViewData([A, other])).conform(MultiViewData([other, A]))
+    np.testing.assert_array_equal(swapped.views, [x, z])
+
+
+def test_an_output_that_cannot_be_written_raises_nothing(tmp_path, capsys):
+    assert not deliver(lambda path: 1 / 0, tmp_path / "run.mvrun", ".mvrun")
+    assert "Cannot write" in capsys.readouterr().err
 
 
 def test_messages_name_the_flags_and_leave_quoted_text_alone():

@@ -5,15 +5,19 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from imml.cluster import EEIMVC, NEMO
 from polyview import KNNViewImputer
 from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.impute import KNNImputer
+from sklearn.metrics import cluster
 from sklearn.preprocessing import StandardScaler, normalize
 
 from mvcore import CPSPAN, MultiViewData
 
-Method = Callable[[MultiViewData, int, int], np.ndarray]
+# iMML 0.6 imports this name, which scikit-learn 1.10 lacks, for a method that is not run here.
+vars(cluster).setdefault("entropy", None)
+from imml.cluster import EEIMVC, NEMO  # noqa: E402
+
+type Method = Callable[[MultiViewData, int, int], np.ndarray]
 
 
 def z_scored(data: MultiViewData) -> list[np.ndarray]:

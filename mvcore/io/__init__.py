@@ -2,7 +2,7 @@
 
 from mvcore.io.companions import read_covariates, read_folds
 from mvcore.io.loading import load, read, read_new, survey
-from mvcore.io.report import Reading
+from mvcore.io.reading import Reading
 from mvcore.io.sources import Upload
 from mvcore.tables.options import Limits, load_call, parse_views
 

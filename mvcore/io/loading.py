@@ -12,8 +12,7 @@ import pandas as pd
 
 from mvcore.data import MultiViewData
 from mvcore.errors import InputError
-from mvcore.io.assemble import assemble
-from mvcore.io.report import Reading
+from mvcore.io.reading import Reading, assemble
 from mvcore.io.sources import READERS, is_file, open_sources, refusing_damage
 from mvcore.tables.contents import Contents, Outline
 from mvcore.tables.fitted import Fitted, as_fitted, known_columns

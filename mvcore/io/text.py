@@ -73,7 +73,7 @@ def _table(layout: Layout, decimal: str | None, quoted: bool) -> Table:
     text = pa.concat_arrays([top, *(piece for c in worded for piece in body[c].chunks)])
     if not (mark and typed):
         mark = decimal or numbers.decimal_mark(text, layout.separator, layout.name)
-    start, columns = len(layout.top), as_slice(typed or [0], layout.width)
+    start, columns = len(layout.top), as_slice(np.array(typed))
     order: Any = "F" if layout.width < 64 else "C"  # NumPy is slow along short rows
     values = np.empty((start + len(body), layout.width), order=order)
     for batch in body.select(typed).to_batches() if typed else []:

@@ -92,16 +92,17 @@ def feature_block(table: Table, reasons: dict[int, str], declared: Names = ()) -
     names = table.column_names
     worded = {c for c, n in enumerate(names) if n in declared and table.kinds[:, c].max() > ABSENT}
     worded = {*worded, *table.text_columns} - reasons.keys()
-    numeric = np.isin(np.arange(table.n_columns), [*reasons, *worded], invert=True)
-    parts = [table.numbers[:, as_slice(numeric, len(numeric))]]
-    features = [names[c] for c in np.flatnonzero(numeric).tolist()]
-    encoded = []
+    numeric = np.setdiff1d(np.arange(table.n_columns), [*reasons, *worded])
+    parts, encoded = [table.numbers[:, as_slice(numeric)]], []
+    features = [names[c] for c in numeric.tolist()]
     dropped = {names[c]: why for c, why in reasons.items() if why}
     for c in sorted(worded):
         if names[c] not in declared:
             _refuse_stray_text(table, c)
         codes, values = pd.factorize(categories(table, c), sort=True)
-        if _is_free_text(len(values), int((codes >= 0).sum()), names[c] in declared):
+        n_rows = int((codes >= 0).sum())
+        most = min(MOST_CATEGORIES, max(20, n_rows // 2), max(9, n_rows - 1))
+        if len(values) > (10 * MOST_CATEGORIES if names[c] in declared else most):
             dropped[names[c]] = "free text"
             continue
         indicators = np.where(codes[:, None] < 0, np.nan, codes[:, None] == range(len(values)))
@@ -133,12 +134,6 @@ def categories(table: Table, c: int) -> np.ndarray:
 
 def _places(table: Table, names: Names) -> list[int]:
     return [place for name in names if (place := table.find(name)) is not None]
-
-
-def _is_free_text(n_values: int, n_rows: int, declared: bool) -> bool:
-    if declared:
-        return n_values > 10 * MOST_CATEGORIES
-    return n_values > min(MOST_CATEGORIES, max(20, n_rows // 2)) or n_values == n_rows >= 10
 
 
 def _refuse_stray_text(table: Table, c: int) -> None:

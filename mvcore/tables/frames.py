@@ -31,10 +31,10 @@ def as_part(value: Any, name: str, role: str = "views") -> Part:
             raise InputError(f"{name!r} must be samples x features, not of shape {value.shape}.")
         return replace(from_frame(value, name), role=role, samples_in="rows")
     matrix = np.asarray(value).reshape(-1, 1) if role == "labels" else np.asarray(value)
-    if not isinstance(value, pd.Series):
-        return Block(name, matrix, role=role)
-    ids, index = values_text(value.index), cell_text(value.index.name)
-    return Block(name, matrix, ids, role=role, id_column=index)
+    if isinstance(value, pd.Series):
+        ids, index = values_text(value.index), cell_text(value.index.name)
+        return Block(name, matrix, ids, role=role, id_column=index)
+    return Block(name, matrix, role=role)
 
 
 def align_frames(views: Sequence[Any], labels: Any, names: list[str]) -> Aligned:

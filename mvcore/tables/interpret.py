@@ -105,9 +105,8 @@ def _in_role(table: Table, contents: Contents) -> Table:
         header = None if role == "mask" else contents.options.of("header", name)
         table = table if table.header else find_table(table, header, notes)
     except InputError:  # of no concern in a table that will not be used
-        if not (
-            role == "notes" or (free and contents.chosen and not roles.names_label_table(name))
-        ):
+        unchosen = free and contents.chosen and not roles.names_label_table(name)
+        if not (role == "notes" or unchosen):
             raise
     contents.outline.columns[name] = table.column_names
     filled = table.take(table.filled_rows) if role == "mask" or roles.names_mask(name) else None

@@ -112,6 +112,9 @@ def offer(part: Part, options: Options, known: Names = ()) -> Offer:
         side = None if side == options.orientation else side
         asked = None if asked and asked == options.id_column and part.find(asked) is None else asked
     columns, side = _column_keys(part, known), side or _known_side(part, known)
+    if known and part.header and not any(key.sure for key in columns):  # no feature, so an ID
+        unknown = [k for k in columns if k.rank == POSSIBLE and k.name not in options.drop]
+        columns = [replace(k, rank=FIRST_TEXT) if k in unknown else k for k in columns]
     if asked is not None:
         return Offer(part, columns, [_asked_key(part, asked, side)] if asked else [], side)
     corner = {key.place for key in columns if key.numbers is None or key.rank == ROW_NUMBERS}
@@ -120,17 +123,16 @@ def offer(part: Part, options: Options, known: Names = ()) -> Offer:
     header = [Key(part.name, "the header", text_array(names), rank, HEADER)] if any(names) else []
     rows = [key for i, key in enumerate(columns) if i < _MOST_KEYS or key.rank == ROW_NUMBERS]
     keys = {"rows": rows, "columns": header}.get(side or "", rows + header)
-    return Offer(
-        part, columns, keys, side or (_leaning(part, columns, *header) if header else None)
-    )
+    leaning = side or (_leaning(part, columns, *header) if header else None)
+    return Offer(part, columns, keys, leaning)
 
 
 def _known_side(table: Table, known: Names) -> str | None:
     if table.role == "mask" or (table.role == "labels" and table.n_rows > 2):
         return "rows"
     in_header = sum(name in known for name in table.header or [])
-    in_column = known and sum(name in known for name in strings(table.column(0)[:_PROBED]))
-    return "columns" if in_header < (in_column or 0) else "rows" if in_header else None
+    in_column = sum(name in known for name in strings(table.take(slice(_PROBED)).column(0)))
+    return "columns" if in_header < in_column else "rows" if in_header else None
 
 
 def _asked_key(table: Table, name: str, side: str | None) -> Key:

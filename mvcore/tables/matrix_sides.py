@@ -11,36 +11,27 @@ from mvcore.tables.table import Block
 
 def line_up(blocks: list[Block], lengths: list[int], options: Options) -> list[Block]:
     """Put in rows the one length that all have, or that labels and mask (``lengths``) confirm."""
-    free = [b for b in blocks if b.ids is None and b.features is None and not b.transposed]
+    free = [b for b in blocks if b.features is None and not b.transposed]
     free = [b for b in free if options.of("orientation", b.name) is None]
-    if not free or any(block.ids is not None for block in blocks):
-        return blocks
     common = set.intersection(*({*b.matrix.shape} if b in free else {b.n_rows} for b in blocks))
-    confirmed = common.intersection(lengths)
+    confirmed, undecided = common.intersection(lengths), all(b.either_way for b in blocks)
     common = confirmed or common
-    undecided = all(block.either_way for block in blocks)
-    if len(common) > 1 and undecided:
-        gaps = [_gaps_in_columns(block.matrix) for block in blocks]
-        if (True in gaps) == (False in gaps):
+    if len(common) > 1 and undecided and not any(block.ids for block in blocks):
+        if len(gaps := {_gaps_in_columns(block.matrix) for block in blocks} - {None}) != 1:
             raise InputError(
-                f"Every view is {blocks[0].n_rows:,} x {blocks[0].matrix.shape[1]:,}, and no "
-                'labels show which side the samples are on. Use orientation="rows" or '
-                'orientation="columns".'
+                f"Every view is {blocks[0].n_rows:,} x {blocks[0].matrix.shape[1]:,}, and nothing "
+                'shows where the samples are. Use orientation="rows" or orientation="columns".'
             )
         common = {blocks[0].matrix.shape[True in gaps]}
-    if len(common) != 1:
+    if len(common) != 1 or any(block.ids for block in blocks):
         return blocks
-    (n_samples,) = common
-    turn = {b for b in free if b.n_rows != n_samples}
-    square = [b for b in free if b.matrix.shape == (n_samples, n_samples)]
+    turn = [block for block in free if block.n_rows not in common]
+    square = {b: _gaps_in_columns(b.matrix) for b in free if {*b.matrix.shape} == common}
     one_width = len({block.matrix.shape[1] for block in blocks}) == 1
     if (one_width or len(turn) == len(blocks)) and not (confirmed or undecided):
         return blocks  # more likely a table that has lost rows; the join says so
-    all_others = bool(turn) and len(turn) + len(square) == len(blocks)
-    for block in square:
-        gaps_in_columns = _gaps_in_columns(block.matrix)
-        if all_others if gaps_in_columns is None else gaps_in_columns:
-            turn.add(block)
+    all_others = turn and len(turn) + len(square) == len(blocks)
+    turn = turn + [b for b, gaps in square.items() if (all_others if gaps is None else gaps)]
     return [transposed(block) if block in turn else block for block in blocks]
 
 

@@ -93,14 +93,14 @@ class Table:
 
     def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> Table:
         """Part of the table. Runs of rows or columns are not copied."""
-        rows, columns = as_slice(rows, self.n_rows), as_slice(columns, self.n_columns)
-        spell = self.spell
+        row_at, column_at = np.arange(self.n_rows)[rows], np.arange(self.n_columns)[columns]
+        rows, columns, spell = as_slice(row_at), as_slice(column_at), self.spell
         return replace(
             self,
             numbers=self.numbers[rows][:, columns],
             kinds=self.kinds[rows][:, columns],
-            spell=lambda r, c: spell(_within(rows, r), _within(columns, c)),
-            header=self.header and np.array(self.header, dtype=object)[columns].tolist(),
+            spell=lambda r, c: spell(row_at[r], column_at[c]),
+            header=self.header and [self.header[c] for c in column_at.tolist()],
         )
 
 
@@ -126,21 +126,13 @@ class Block:
 
     def with_features(self, places: np.ndarray) -> Block:
         features = self.features and [self.features[c] for c in places]
-        matrix = self.matrix[:, as_slice(places, self.matrix.shape[1])]
-        return replace(self, matrix=matrix, features=features)
+        return replace(self, matrix=self.matrix[:, as_slice(places)], features=features)
 
 
-def as_slice(places: Any, length: int) -> np.ndarray | slice:
+def as_slice(places: Any) -> np.ndarray | slice:
     """A slice for consecutive places, so that indexing with it makes no copy."""
-    if isinstance(places, slice):
-        return slice(*places.indices(length))
-    places = np.arange(length)[places]
     run = len(places) and (np.diff(places) == 1).all()
     return slice(places[0], places[-1] + 1) if run else places
-
-
-def _within(part: np.ndarray | slice, places: np.ndarray) -> np.ndarray:
-    return places + part.start if isinstance(part, slice) else part[places]
 
 
 def cell_text(value: Any) -> str:

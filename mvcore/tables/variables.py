@@ -47,7 +47,7 @@ def blocks_of(found: Variables, contents: Contents) -> list[Block]:
         labels = classes
         notes += [f"Used {name!r} of {file!r} as the labels." for name in labels if views]
     if not views and not labels and not contents.chosen:
-        raise InputError(f"Found no {contents.role} in {file!r}: {_describe(variables)}.")
+        raise InputError(f"Found no {contents.role} in {file!r}: {name_some([*variables])}.")
     wanted = rest.items() if views and options.mask is None else ()
     masks = {k: v for k, v in wanted if _is_mask(k, v, list(views.values()), options.fold)}
     notes += [f"Used {name!r} of {file!r} as the mask." for name in masks]
@@ -74,12 +74,6 @@ def _is_numeric(value: Any) -> bool:
 
 def _is_matrix(value: Any) -> bool:
     return _is_numeric(value) and value.ndim == 2 and min(value.shape) > 1
-
-
-def _is_thin_view(name: str, value: Any, alone: bool) -> bool:
-    """A single feature or a single sample is a view if its name, or nothing else, says so."""
-    named = _is_numbered(name)
-    return _is_numeric(value) and value.ndim in (1, 2) and (named or (alone and value.ndim == 2))
 
 
 def _is_view_cell(value: Any) -> bool:
@@ -145,10 +139,12 @@ def _views(
     """The views by name, and the variables that they come from."""
     usable = {k: v for k, v in variables.items() if not _is_bookkeeping(k)}
     cells = {k: _cell_views(k, v, variables) for k, v in usable.items() if _is_view_cell(v)}
+    numeric = {k: v for k, v in usable.items() if _is_numeric(v) and v.ndim in (1, 2)}
+    # A single feature or a single sample is a view if its name, or nothing else, says so.
     matrices = {
         name: value.reshape(-1, 1) if value.ndim == 1 else value
-        for name, value in sorted(usable.items(), key=lambda item: roles.natural_order(item[0]))
-        if _is_matrix(value) or _is_thin_view(name, value, alone=len(usable) == 1)
+        for name, value in sorted(numeric.items(), key=lambda item: roles.natural_order(item[0]))
+        if _is_matrix(value) or _is_numbered(name) or (len(usable) == 1 and value.ndim == 2)
     }
     sources = list(matrices)
     if len(matrices) == 1 and not cells and not _is_numbered(*matrices):
@@ -205,11 +201,5 @@ def _masks(variables: dict[str, Any], file: str) -> list[Block]:
             found[name] = masks
     named = list(filter(_is_bookkeeping, found)) or list(found)
     if len(named) != 1:
-        raise InputError(f"{file!r} must hold one mask of 0 and 1, not {_describe(variables)}.")
+        raise InputError(f"{file!r} must hold one mask of 0 and 1, not {name_some([*variables])}.")
     return [Block("mask", mask, role="mask") for mask in found[named[0]]]
-
-
-def _describe(variables: dict[str, Any]) -> str:
-    shapes = (" x ".join(map(str, getattr(value, "shape", ()))) for value in variables.values())
-    named = [f"{k} ({shape})" if shape else k for k, shape in zip(variables, shapes, strict=True)]
-    return name_some(named, 10) or "no variables"

@@ -233,3 +233,25 @@ def test_new_samples_in_arrays(make):
     assert data.observed.tolist() == [[False, True]]
     data = read_new(make.mat({"X": [np.ones((2, 5)), np.ones((3, 5))]}), like=like).data
     assert [view.shape for view in data.views] == [(5, 2), (5, 3)]
+
+
+def test_labels_come_from_every_view_or_from_a_table_that_is_no_view(tables):
+    files = tables(
+        "id,u,class\np,1,x\nq,2,\n", "id,w,class\nq,1,z\nr,2,x\n", "id,site,age\nr,n,5\n"
+    )
+    assert read(*files[:2]).data.labels.tolist() == ["x", "z", "x"]
+    assert read(*files, views=["a", "b"], labels="site").data.labels.tolist() == [None, None, "n"]
+    with pytest.raises(InputError, match="may be 'site', 'age'"):
+        load(*files[:2], labels=files[2])
+
+
+def test_a_copy_of_a_table_counts_once(make, study):
+    files = [make.csv(name, study.rna) for name in ("rna.csv", "rna.txt")]
+    with pytest.warns(UserWarning, match="second copy of 'rna'"):
+        study.check(load(*files, make.csv("p.csv", study.protein)), labelled=False)
+
+
+def test_new_samples_keep_their_numbers_as_ids(tables):
+    like = (["a", "b"], [["u"], ["w"]], [1, 1])
+    data = read_new(*tables("u,mouse\n1,7\n2,9\n", "w,mouse\n4,9\n3,7\n"), like=like).data
+    assert (list(data.sample_ids), data.views[1].ravel().tolist()) == (["7", "9"], [3, 4])

@@ -108,6 +108,13 @@ def test_a_folder_of_parquet_parts(make, study, tmp_path):
         assert data.view_names == ["a", "b"]
 
 
+def test_partitioned_parquet_keeps_its_column(make, study, tmp_path):
+    study.rna.join(study.labels).to_parquet(
+        folder := tmp_path / "rna", partition_cols=["subtype"], basename_template="part-{i}.parquet"
+    )
+    study.check(load(folder, make.csv("p.csv", study.protein)))
+
+
 def test_formulas_without_values_are_refused(make):
     book = openpyxl.Workbook()
     for row in (["id", "u", "v"], ["a", 1, "=B2*2"], ["b", 2, "=B3*2"]):

@@ -58,7 +58,9 @@ def cluster(
     if outputs.archive:
         delivered.append(deliver(partial(_write_archive, run), outputs.archive, ".zip"))
     if original and outputs.copy:
-        write = partial(_write_back, run, original, reader.get("match_ids"))
+        from mvcore.runs.write_back import write_back
+
+        write = partial(write_back, run, original, match_ids=reader.get("match_ids"))
         delivered.append(deliver(write, outputs.copy, outputs.copy.suffix))
     if not quiet:
         say(_summary(run))
@@ -133,15 +135,6 @@ def _fit_showing(spec: RunSpec, data: MultiViewData, quiet: bool) -> Run:
                 show(description=_STAGES[frame.stage], completed=frame.epoch, total=frame.n_epochs)
     assert isinstance(event, Run)
     return event
-
-
-def _write_back(run: Run, original: Path, match_ids: str | None, path: Path) -> None:
-    from mvcore.io.write_back import write_back
-
-    columns = tables.clusters(run).set_index("sample_id").drop(columns="label", errors="ignore")
-    write_back(
-        original, path, columns.astype({"cluster": "category"}), run.model.embedding_, match_ids
-    )
 
 
 def _write_archive(run: Run, path: Path) -> None:

@@ -24,7 +24,9 @@ _TERMS = {
 def caption(slide: Slide, steps: Sequence[Step], samples: Samples, settings: ModelSettings) -> str:
     step = steps[max(slide.step, 0)]
     frame = step.frame
-    epoch = f"Epoch {frame.epoch} of {frame.n_epochs}."
+    # Without a set number of epochs, training ends when nothing moves.
+    total = f" of {frame.n_epochs}" * (settings.align_epochs is not None)
+    epoch = f"Epoch {frame.epoch}{total}."
     lacking = (~samples.observed).any(axis=1).mean()
     match slide.stage:
         case "full":

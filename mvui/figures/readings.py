@@ -97,7 +97,7 @@ def readings_patch(
     layout = {
         "annotations": notes,
         "shapes": shapes,
-        "xaxis.range": [0, 1.02 * max(first.frame.n_epochs, 1)],
+        "xaxis.range": [0, 1.02 * max(steps[-1].frame.n_epochs, 1)],
     }
     ticks = {f"yaxis{row + 1 if row else ''}.visible": bool(shown) for row in range(len(names))}
     return {"data": traces, "layout": layout | ticks}

@@ -25,8 +25,9 @@ _LOSSES = {
 
 def losses_in_use(settings: ModelSettings) -> dict[str, str]:
     """The fields of ``Losses`` that training lowers under these settings, and their names."""
-    alpha = settings.alpha * (settings.align_epochs > 0)
-    beta = settings.beta * (settings.align_epochs > unmatched_epochs(settings))
+    epochs = np.inf if settings.align_epochs is None else settings.align_epochs
+    alpha = settings.alpha * (epochs > 0)
+    beta = settings.beta * (epochs > unmatched_epochs(settings))
     weights = (1, alpha, beta, beta * (settings.anchors == "groups"))
     return dict(term for term, weight in zip(_LOSSES.items(), weights, strict=True) if weight)
 

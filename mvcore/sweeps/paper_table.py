@@ -49,7 +49,8 @@ def usual_score(table: pd.DataFrame) -> str:
 def compare(table: pd.DataFrame, score: str, reference: str | None = None) -> pd.DataFrame:
     """The numbers of ``paper_table``, with a row for each entry."""
     runs = as_asked(table, score)
-    runs["entry"], runs["problem"] = entries(runs), described(runs, varying(runs, PROBLEM))
+    alone = ["data", "missing_rate"] if runs["data"].notna().all() else ["missing_rate"]
+    runs["entry"], runs["problem"] = entries(runs), described(runs, varying(runs, PROBLEM) or alone)
     names = list(runs["entry"].unique())
     reference = names[0] if reference is None else method_title(reference)
     check_choice("reference", reference, names)
@@ -118,7 +119,7 @@ def described(runs: pd.DataFrame, names: Sequence[str]) -> pd.Series:
         return words if name in ("data", "recipe") else f"{name.replace('_', ' ')} {words}"
 
     columns = [[phrase(name, value) for value in runs[name]] for name in names]
-    return pd.Series([", ".join(parts) for parts in zip(*columns, strict=True)] or "", runs.index)
+    return pd.Series([", ".join(parts) for parts in zip(*columns, strict=True)], runs.index)
 
 
 def _paired(differences: Sequence[float]) -> dict[str, float]:
@@ -138,7 +139,7 @@ def _paired(differences: Sequence[float]) -> dict[str, float]:
 def _as_text(summary: pd.DataFrame) -> list[TextTable]:
     score, reference = summary["score"][0], summary["reference"][0]
     title = SCORE_TITLES.get(score, score)
-    header = ["Method", *(problem or title for problem in summary["problem"].unique())]
+    header = ["Method", *summary["problem"].unique()]
     by_method = [
         (name, list(own.itertuples())) for name, own in summary.groupby("method", sort=False)
     ]

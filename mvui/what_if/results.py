@@ -66,6 +66,8 @@ def _score_picker(inquiry: Inquiry) -> str:
 
 
 def _draw(inquiry: Inquiry, score: str, job: jobs.Job | None) -> None:
+    # Asked first: a job that ends after this line must not leave its results looking stopped.
+    running = job is not None and job.active
     experiment, plan, results = inquiry.drawn, inquiry.plan, inquiry.results
     found = summary.estimates(plan.points, results, score)
     published = experiment.printed_for(inquiry.dataset, inquiry.base, score)
@@ -73,7 +75,6 @@ def _draw(inquiry: Inquiry, score: str, job: jobs.Job | None) -> None:
     figure = experiment_figure(experiment, inquiry.series, found, score, published, settled)
     click = chart(figure, key="what_if", height=400, clicks=True)
     st.caption(_provenance(inquiry))
-    running = job is not None and job.active
     with st.container():
         if click:
             _open(inquiry, click)

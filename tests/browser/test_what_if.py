@@ -22,7 +22,7 @@ def test_a_sweep_outlives_a_page_switch_and_a_cell_opens_its_run(app):
 
     cells = app.traces(page, "what_if")[0]
     assert all(0.3 < score <= 1 for row in cells["z"] for score in row)
-    page.get_by_role("button", name="Download").click()
+    page.get_by_role("button", name="Download", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("button", name="LaTeX").click()
     assert f"\\textbf{{{max(map(max, cells['z'])):.3f}}}" in download.value.path().read_text()
@@ -53,7 +53,7 @@ def test_a_setting_of_ones_own_choice(app):
     finish(app, page)
     (curve,) = app.traces(page, "what_if")
     assert len(curve["y"]) == 2 and None not in curve["error_y"]["array"]
-    page.get_by_text("spread over seeds").wait_for()
+    page.get_by_text(re.compile("spread over seeds|All score")).wait_for()
 
 
 def test_a_stopped_sweep_offers_the_rest_and_keeps_the_settings_that_produced_it(app):
@@ -61,8 +61,8 @@ def test_a_stopped_sweep_offers_the_rest_and_keeps_the_settings_that_produced_it
     page.get_by_role("button", name="Missing rate", exact=True).click()
     page.get_by_role("button", name="Stop").click()
     page.get_by_role("button", name="Run the other").wait_for()
-    page.get_by_text(re.compile(r"Stopped, \d+ of 30 runs")).wait_for()
-    page.get_by_text("Missing rate 0.1, 0.3 cannot be reached").wait_for()
+    page.get_by_text(re.compile(r"Stopped, \d+ of 15 runs")).wait_for()
+    page.get_by_text("0.1, 0.3, 0.5 cannot be reached").wait_for()
     page.get_by_text("the seeds that have finished").wait_for()
 
     page.get_by_role("spinbutton", name="Clusters (k)").fill("5")

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from mvcore.cancel import check_cancelled
-from mvcore.cpspan import losses
+from mvcore.cpspan import losses, schedule
 from mvcore.cpspan.embedder import LatentMap, decorrelation, undo_mirroring
 from mvcore.cpspan.frames import Stage
 from mvcore.cpspan.model import Model
@@ -27,9 +27,8 @@ from mvcore.errors import InputError
 from mvcore.numerics.kmeans import kmeans, kmeans_from
 from mvcore.numerics.scores import match_clusters
 
-# Fewer samples give no usable means and covariances; more give too few steps.
-_BATCH_SIZES = (16, 512)
-_RESTARTS = 10
+# With ten clusters only one start in five finds the best partition. Many clusters get fewer starts.
+_CENTRES_TRIED, _RESTARTS = 400, (4, 40)
 
 
 def train(training: Training, stage: Stage) -> Iterator[None]:
@@ -40,10 +39,10 @@ def train(training: Training, stage: Stage) -> Iterator[None]:
     optimiser = Adam(training.encoder, training.decoder)
     # Distances between views mean nothing until their samples have begun to align.
     first_matched = settings.warmup_epochs if training.groups is None else 0
-    for epoch, learning_rate in enumerate(_learning_rates(training, aligning)):
+    for epoch, learning_rate in enumerate(schedule.learning_rates(training, stage)):
         # Eq. 2 and 7-11. Both are constants for the epoch: no gradient passes through them.
         prototypes = training.snapshot().prototypes if beta and epoch >= first_matched else None
-        for batch in _batches(training):
+        for batch in schedule.batches(training):
             check_cancelled()
             terms = objective(training, batch, bool(alpha), prototypes, settings.noise)
             optimiser.step(_weighted_sum(terms, weights), learning_rate)
@@ -130,29 +129,11 @@ def _centres(points: np.ndarray, training: Training) -> np.ndarray:
         labels, centres = kmeans_from(points, training.groups.cpu().numpy(), k)
         if len(np.unique(labels)) == k:
             return centres
-    labels, centres = kmeans(points, k, training.rng, n_init=_RESTARTS)
+    restarts = int(np.clip(_CENTRES_TRIED // k, *_RESTARTS))
+    labels, centres = kmeans(points, k, training.rng, n_init=restarts)
     everyone = np.arange(k)
     by_prototype = np.append(training.nearest_prototypes(), everyone)
     return centres[np.argsort(match_clusters(by_prototype, np.append(labels, everyone))[-k:])]
-
-
-def _learning_rates(training: Training, aligning: bool) -> list[float]:
-    """One for each epoch of the stage."""
-    settings = training.settings
-    if not aligning:
-        return [settings.learning_rate] * settings.pretrain_epochs
-    return [
-        settings.align_learning_rate * min(1, (epoch + 1) / (settings.warmup_epochs + 1)) ** 2
-        for epoch in range(settings.align_epochs)
-    ]
-
-
-def _batches(training: Training) -> tuple[Tensor, ...]:
-    settings, n_samples = training.settings, training.x.shape[1]
-    even_share = -(-n_samples // settings.min_batches)
-    batch_size = settings.batch_size or int(np.clip(even_share, *_BATCH_SIZES))
-    shuffled = torch.as_tensor(training.rng.permutation(n_samples), device=training.x.device)
-    return shuffled.tensor_split(-(-n_samples // batch_size))
 
 
 def _with_noise(x: Tensor, noise: float, training: Training) -> Tensor:

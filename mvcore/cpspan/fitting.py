@@ -16,6 +16,7 @@ from mvcore.cpspan.frames import Frame, Stage
 from mvcore.cpspan.imputation import MOST_DONORS
 from mvcore.cpspan.model import Placed, Result
 from mvcore.cpspan.prototypes import prototype_gap
+from mvcore.cpspan.schedule import most_epochs
 from mvcore.cpspan.schema import Schema
 from mvcore.cpspan.state import Training
 from mvcore.data import MultiViewData
@@ -67,10 +68,9 @@ class Fit:
         elif (pretrained := self._recall("pretrain")) is not None:
             self.training, stages = pretrained, ["align"]
         for stage in stages:
-            aligning = stage == "align"
-            n_epochs = self.settings.align_epochs if aligning else self.settings.pretrain_epochs
+            n_epochs = most_epochs(self.training, stage)
             stride = -(-n_epochs // _FRAMES_IN_A_STAGE)
-            if aligning:
+            if stage == "align":
                 self.training.unaligned = self.moment()
             for done, _ in enumerate(algorithm.train(self.training, stage), start=1):
                 if record and (done % stride == 0 or done == n_epochs):
@@ -99,7 +99,7 @@ class Fit:
         filled, donors, labels, confidence = (
             np.concatenate(pieces)[place] for pieces in zip(*parts, strict=True)
         )
-        prototypes, groups = training.snapshot().prototypes.matched.cpu().numpy(), None
+        prototypes, groups = training.matched_prototypes(), None
         if training.groups is not None:
             groups = np.append(training.groups.cpu().numpy(), np.full(len(others), -1))[place]
         return Result(

@@ -23,7 +23,7 @@ class Losses:
 
 @dataclass(frozen=True)
 class Frame:
-    """The state after ``epoch`` of ``n_epochs``, for V views, m samples and k clusters.
+    """The state after ``epoch`` of at most ``n_epochs``, for V views, m samples and k clusters.
 
     Row j of ``prototypes`` is the same matched cluster in every view, and keeps its number from
     frame to frame. ``assignments`` and ``labels`` use that numbering.

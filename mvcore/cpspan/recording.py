@@ -7,6 +7,7 @@ from mvcore.cpspan.algorithm import objective
 from mvcore.cpspan.embedder import Moment
 from mvcore.cpspan.frames import Frame, Losses, Stage
 from mvcore.cpspan.prototypes import prototype_gap, sample_angle
+from mvcore.cpspan.schedule import most_epochs
 from mvcore.cpspan.state import Training
 
 _ROWS_IN_A_FRAME = 2_000
@@ -15,13 +16,14 @@ _ROWS_FOR_LOSSES = 256
 
 def frame(training: Training, stage: Stage, rows: np.ndarray) -> Frame:
     """``rows`` are the training's samples, as rows of the user's data."""
-    snapshot, settings, shown = training.snapshot(), training.settings, slice(_ROWS_IN_A_FRAME)
+    snapshot, shown = training.snapshot(), slice(_ROWS_IN_A_FRAME)
+    most = most_epochs(training, "pretrain") + most_epochs(training, "align")
     embeddings, present = snapshot.embeddings[:, shown], training.present[:, shown]
-    prototypes = snapshot.prototypes.matched.cpu().numpy()
+    prototypes = training.matched_prototypes()
     return Frame(
         stage=stage,
         epoch=training.epoch,
-        n_epochs=settings.pretrain_epochs + settings.align_epochs,
+        n_epochs=training.epoch if stage == "done" else most,
         losses=losses(training),
         rows=rows[shown].copy(),
         embeddings=embeddings.where(present[..., None], torch.nan).cpu().numpy(),
@@ -36,7 +38,7 @@ def frame(training: Training, stage: Stage, rows: np.ndarray) -> Frame:
 
 
 def moment(training: Training, rows: np.ndarray) -> Moment:
-    prototypes = training.snapshot().prototypes.matched.cpu().numpy()
+    prototypes = training.matched_prototypes()
     return Moment(training.embedder(), prototypes, rows[:_ROWS_IN_A_FRAME])
 
 

@@ -126,6 +126,9 @@ class Training:
             self._snapshot = Snapshot(embeddings, latent_map, prototypes)
         return self._snapshot
 
+    def matched_prototypes(self) -> np.ndarray:
+        return self.snapshot().prototypes.matched.cpu().numpy()
+
     def nearest_prototypes(self) -> np.ndarray:
         """Each sample's nearest set of matched prototypes, over the views that it has."""
         snapshot = self.snapshot()

@@ -101,8 +101,9 @@ class ModelSettings:
         2, "Pre-training epochs", "Passes over the data with the reconstruction loss alone.",
         int, 0, 10_000, grid=_EPOCHS, first_used="pretrain",
     )  # fmt: skip
-    align_epochs: int = declare(
-        8, "Alignment epochs", "Passes over the data with all the losses.",
+    align_epochs: int | None = declare(
+        None, "Alignment epochs",
+        "Passes over the data with all the losses. Left to itself, it ends when nothing moves.",
         int, 0, 10_000, grid=_EPOCHS, first_used="align",
     )  # fmt: skip
     warmup_epochs: int = declare(

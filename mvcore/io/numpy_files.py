@@ -39,10 +39,8 @@ def checked_sparse(matrix: Any) -> Any:
 
 
 def _array(stream: IO[bytes], name: str, contents: Contents) -> np.ndarray:
-    first_version = npy.read_magic(stream) == (1, 0)
-    shape, _, dtype = (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(
-        stream
-    )
+    old = npy.read_magic(stream) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(stream)
     if dtype.hasobject:
         raise InputError(
             f"{name!r} holds pickled Python objects, which are not safe to open. Save each view "

@@ -154,7 +154,7 @@ def _members(
     for name, members in tables.items():
         contents.budget.spend("parts", len(members), name)
         with opened(members[0] if members else name) as stream:
-            parts = {member: partial(opened, member) for member in members}
+            parts: Any = {member: partial(opened, member) for member in members}
             yield from _unpack(Source(name, stream, parts), contents)
 
 

@@ -31,6 +31,7 @@ class Key:
     values: Text  # one a row, or for the header one a column; empty where there is none
     rank: int
     place: int = 0  # the column, or HEADER
+    outranked: bool = False  # its table has a key that is sure
 
     @property
     def sure(self) -> bool:
@@ -179,7 +180,8 @@ def _column_keys(table: Table, known: Names) -> list[Key]:
         leading = c == sum(key.rank == ROW_NUMBERS for key in keys)
         if not taken and (rank := _rank(top, c, name, leading)) is not None:
             keys.append(Key(table.name, name or "", table.column(c), rank, c))
-    return sorted(keys, key=lambda key: key.rank)
+    sure = any(key.sure for key in keys)
+    return [replace(k, outranked=sure and not k.sure) for k in sorted(keys, key=lambda k: k.rank)]
 
 
 def _rank(top: Table, c: int, name: str | None, leading: bool) -> int | None:

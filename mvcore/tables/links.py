@@ -67,7 +67,8 @@ def _strength(a: Key, b: Key, share: float, n_common: int, same_name: bool) -> i
             return if_distinct
         other_cohort = same_name and a.name and not roles.names_remarks(a.name)
         return WEAK if other_cohort and if_distinct == SOLID else NONE
-    related = same_name or a.sure or b.sure or a.place == b.place == 0
+    related = a.sure or b.sure or a.place == b.place == 0
+    related = same_name or (related and not (a.outranked or b.outranked))
     numbers = [key for key in (a, b) if key.rank == ROW_NUMBERS]
     if numbers and not same_name and (numbers[0].start == 0 or not related):
         return NONE

@@ -58,7 +58,7 @@ def blocks_of(found: Variables, contents: Contents) -> list[Block]:
         notes.append(f"Not used from {file!r}: {name_some(unused, 10)}.")
     blocks = [Block(name, matrix, either_way=_is_matlab(file)) for name, matrix in views.items()]
     blocks += [Block(file, v[:, None], None, [name], "labels") for name, v in labels.items()]
-    for ids in (text_array(vectors[name]) for name in named):
+    for ids in (text_array(v) for k, v in vectors.items() if k in named and v is not None):
         blocks = [transposed(b) if b.n_rows != len(ids) in b.matrix.shape else b for b in blocks]
         blocks = [replace(b, ids=ids) if b.n_rows == len(ids) else b for b in blocks]
     return blocks + (_masks(masks, file) if masks else [])

@@ -66,12 +66,17 @@ def test_shared_values_link_columns_of_two_names(joined):
         ({"case": WORDS}, {"case": [f"{i}q" for i in range(N)]}, "may be sample IDs"),
         ({"case": WORDS}, {"case": [*WORDS[:0:-1], WORDS[1]]}, "may be sample IDs"),
         ({"case": WORDS}, {"case": [f"{w}_rna" for w in WORDS]}, "'R0x_rna' and 'R0x'.*loose"),
+        (
+            {"sample": ORDER + 1},
+            {"sample": WORDS, "rank": range(1, N + 1)},
+            "no sample ID|No chain",
+        ),
         ({"id": WORDS}, {"id": WORDS[:3] + [f"{w}_2" for w in WORDS[3:]]}, "27 nearly match"),
     ],
 )
 def test_even_evidence_is_a_question(joined, ours, theirs, message):
     with pytest.raises(InputError, match=message):
-        joined(A.assign(**ours), B.assign(**theirs))
+        joined(A.assign(**ours), B.assign(**theirs)).require_linked_views()
 
 
 def test_a_question_names_the_option_that_settles_it(make):

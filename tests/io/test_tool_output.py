@@ -8,8 +8,10 @@ import openpyxl
 import pandas as pd
 import pytest
 from scipy.io.matlab import MatlabObject
+from typer.testing import CliRunner
 
 from mvcore import InputError, load
+from mvcore.cli import app
 from mvcore.io import Upload, read, read_folds
 from mvcore.runs.write_back import annotate
 
@@ -193,6 +195,14 @@ def test_results_go_into_a_copy_by_name(mudata, study, tmp_path):
         assert file["obs/mvcore_cluster"].attrs["encoding-type"] == "categorical"
     with pytest.raises(InputError, match="into a copy"):
         annotate(mudata, mudata, columns, np.ones((11, 2)))
+
+
+def test_the_command_writes_results_back(mudata, tmp_path):
+    out, copy = tmp_path / "out.csv", tmp_path / "copy.h5mu"
+    line = ["cluster", mudata, "--k", 2, "--out", out, "--write-back", copy]
+    assert CliRunner().invoke(app, list(map(str, line))).exit_code == 0
+    clusters = pd.read_csv(out)["cluster"].astype(str).tolist()
+    assert load(copy, labels="mvcore_cluster").labels.tolist() == clusters
 
 
 def test_a_bug_in_a_reader_is_not_blamed_on_the_file(monkeypatch):

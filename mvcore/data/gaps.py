@@ -58,7 +58,7 @@ def without_gap_codes(view: View) -> tuple[View, dict[float, int]]:
     cleaned = view.copy()
     cleaned[:, columns] = np.where(coded, np.nan, part)
     codes, counts = np.unique(part[coded], return_counts=True)
-    return cleaned, dict(zip(codes.tolist(), counts.tolist(), strict=True))
+    return cleaned, dict(zip(codes, counts.tolist(), strict=True))
 
 
 def zero_filled_rows(views: list[View]) -> list[np.ndarray]:

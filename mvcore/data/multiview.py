@@ -166,7 +166,7 @@ class MultiViewData:
                 self._blank_missing(self.views[v], v) if count else self.views[v]
             )
             notes = [
-                f"Read the code {code:.9g} as missing, in {n:,} of its cells."
+                f"Read the code {str(code).removesuffix('.0')} as missing, in {n:,} of its cells."
                 for code, n in codes.items()
             ]
             if count:

@@ -253,7 +253,7 @@ def _varies_in_depth(x: np.ndarray, columns: _Columns, profile: np.ndarray) -> b
     low, middle, high = np.quantile(depths, [0.16, 0.5, 0.84])
     if high - low < 2 * _LEAST_DEPTH_SPREAD * middle:
         return False
-    values = np.minimum(x[:, used], columns.quantiles[-1, used])
+    values = np.minimum(x[:, used], columns.quantiles[-1, used]) / profile[used]
     deep, shallow = (_moments(values[half])[0] for half in (depths > middle, depths <= middle))
     return bool((deep > shallow).mean() > _SHARE_RISING)
 

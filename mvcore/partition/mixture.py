@@ -12,9 +12,11 @@ from mvcore.numerics.kmeans import group_means
 # A yes/no column has no variance within the two sides of its own split, which a Gaussian would
 # take for perfect clusters. So this multiple of its variance counts as noise.
 FLOOR_WEIGHT = 2
-# Shares of a view's mean variance that are added to each direction: little to compare partitions,
-# where faint directions matter, and more to place single samples.
-_RIDGE_FOR_GAINS, _RIDGE_FOR_EVIDENCE = 0.02, 0.1
+# The share of a view's mean variance that is added to each direction: little, since faint
+# directions may be the ones that part the clusters.
+_RIDGE = 0.025
+# This share of the total variance keeps clusters without any spread from dividing by zero.
+_LEAST_SPREAD = 1e-3
 # No view is trusted beyond this chance of naming a wrong group.
 _LEAST_DOUBT = 0.05
 # A sample that alone spans a direction would leave no variance there, and divide by zero.
@@ -57,9 +59,7 @@ class ViewMixture:
         linear map of a view, so it can compare partitions that were found with different metrics.
         """
         total, within = (
-            torch.logdet(
-                self._ridged(covariance + self.floor, self.second_moment, _RIDGE_FOR_GAINS).double()
-            )
+            torch.logdet(self._ridged(covariance + self.floor, self.second_moment, _RIDGE).double())
             for covariance in (self.second_moment, self._within(torch.as_tensor(labels))[2])
         )
         return ((total - within) * self.present.double().mean(dim=1) / 2).numpy()
@@ -84,7 +84,7 @@ class ViewMixture:
         """Log-likelihoods (V, n, k), each sample being left out of the means and the covariance."""
         own = torch.as_tensor(labels)
         means, sizes, within = self._within(own)
-        whitener = self._whitener(within, _RIDGE_FOR_EVIDENCE)
+        whitener = self._whitener(within, _RIDGE)
         # Samples run along the last axis from here on, which is several times as fast.
         points, centres = whitener.mT @ self.points.mT, means @ whitener
         products = centres @ centres.mT
@@ -119,7 +119,9 @@ class ViewMixture:
         return means, sizes, self.second_moment - between
 
     def _whitener(self, within: Tensor, ridge: float) -> Tensor:
-        ridged = self._ridged(self._ridged(within, within, ridge), self.second_moment, 1e-3)
+        ridged = self._ridged(
+            self._ridged(within, within, ridge), self.second_moment, _LEAST_SPREAD
+        )
         return torch.linalg.inv(torch.linalg.cholesky(ridged.double())).mT.float()
 
     def _ridged(self, covariance: Tensor, yardstick: Tensor, ridge: float) -> Tensor:

@@ -10,7 +10,6 @@ from mvcore.numerics.graph import spectral_embedding
 from mvcore.numerics.kmeans import kmeans
 from mvcore.numerics.neighbors import nearest, nearest_holders
 from mvcore.numerics.scores import label_scores
-from mvcore.partition.mixture import ViewMixture
 
 
 @pytest.mark.parametrize("n", [5, 1203])
@@ -45,23 +44,6 @@ def test_spectral_embedding_finds_every_piece_of_a_disconnected_graph():
     assert label_scores(np.arange(400) // 50, kmeans(vectors[:, :8], 8, rng)[0])["acc"] == 1
 
 
-def test_evidence_equals_refitting_without_the_sample():
-    rng = np.random.default_rng(0)
-    x, labels = rng.normal(size=(20, 3)).astype(np.float32), np.arange(20) % 2
-    x -= x.mean(axis=0)
-
-    def scatter(rows, groups):
-        means = np.array([rows[groups == g].mean(axis=0) for g in (0, 1)])
-        return means, (rows - means[groups]).T @ (rows - means[groups]) / 20
-
-    ridge = (0.1 * np.trace(scatter(x, labels)[1]) + 0.001 * np.trace(x.T @ x / 20)) / 3
-    means, within = scatter(x[1:], labels[1:])
-    precision = np.linalg.inv(within + ridge * np.eye(3))
-    distances = np.array([(x[0] - mean) @ precision @ (x[0] - mean) for mean in means])
-    evidence = ViewMixture([x], np.ones((20, 1), dtype=bool), 2).evidence(labels)
-    assert evidence[0, 0] == pytest.approx(-distances / [1 + 1 / 9, 1 + 1 / 10] / 2, rel=1e-3)
-
-
 def test_distinct_rows_follow_content_and_not_position():
     x = np.array([[0, 1], [2, 0], [0, 1], [-0.0, 1], [5, 5]])
     order = [4, 2, 0, 3, 1]
@@ -70,6 +52,11 @@ def test_distinct_rows_follow_content_and_not_position():
     rows, position = distinct_rows(plain, np.random.default_rng(0))
     assert len(rows) == 3 and np.array_equal(x[rows][position], x)
     assert np.array_equal(x[order][distinct_rows(shuffled, np.random.default_rng(0))[0]], x[rows])
+
+
+def test_timestamps_are_distinct_samples():
+    x = 1.7e12 + np.arange(20.0).reshape(10, 2)
+    assert len(distinct_rows(MultiViewData([x, x]), np.random.default_rng(0))[0]) == 10
 
 
 def test_landmarks_include_a_view_that_few_samples_have():

@@ -21,6 +21,7 @@ _FEWEST_SAMPLES = 12
 _MOST_PARTS = 12
 _NEIGHBORS = 16
 _MOST_COMPONENTS = 16
+_NUISANCES = 5
 # A rarer pattern of missing views has too few rows to mix.
 _FEWEST_MIXED = 6
 # Keeps the cost of a graph that is already in pieces above zero.
@@ -45,24 +46,15 @@ def find_structure(data: MultiViewData, seed: int = 0) -> Structure:
 
 
 def structure_of(space: UntrainedSpace, rng: np.random.Generator) -> Structure:
-    observed, weights = space.observed[:_MOST_SAMPLES], space.weights
-    if len(observed) < _FEWEST_SAMPLES:
-        return Structure(
-            False, 1.0, f"Too few distinct samples to test for clusters: {len(observed)}."
-        )
-    views = [_evened(x)[:_MOST_SAMPLES] for x in space.views]
-    costs = _cut_costs(views, observed, weights, rng)
-    # A flat cloud is cheaper to cut than a bell-shaped one, and the data has to beat both.
-    shapes: list[_Draw] = [rng.standard_normal, lambda size: rng.uniform(-1, 1, size)]
-    references = []
-    for _ in range(3 if len(observed) > _MOST_SAMPLES / 2 else 6):
-        references.append(
-            [_cut_costs(_cloud(views, observed, s), observed, weights, rng) for s in shapes]
-        )
-        contrast = float(np.exp((np.mean(references, axis=0).min(axis=0) - costs).max()))
-        if contrast > _BEYOND_DOUBT:
-            break
-    return _verdict(contrast)
+    if (n_samples := len(space.rows)) < _FEWEST_SAMPLES:
+        return Structure(False, 1.0, f"Too few distinct samples to test for clusters: {n_samples}.")
+    contrast = _contrast(space, space.views, 3 if n_samples > _MOST_SAMPLES / 2 else 6, rng)
+    if contrast < NEEDED_CONTRAST:
+        # Lighting or batch can drown the clusters. A second look has to be beyond doubt.
+        rest = [_toned_down(x) for x in space.views]
+        if (beneath := _contrast(space, rest, 1, rng)) > _BEYOND_DOUBT:
+            return _verdict(beneath, "with its strongest few directions toned down, it")
+    return _verdict(contrast, "it")
 
 
 def reference_points(space: UntrainedSpace, rng: np.random.Generator) -> np.ndarray:
@@ -73,8 +65,27 @@ def reference_points(space: UntrainedSpace, rng: np.random.Generator) -> np.ndar
     return fuse_views(cloud, space.observed, space.weights)
 
 
-def _verdict(contrast: float) -> Structure:
-    measure = "it comes apart {} times as easily as one cloud with the same covariance"
+def _contrast(
+    space: UntrainedSpace, views: list[np.ndarray], rounds: int, rng: np.random.Generator
+) -> float:
+    observed, weights = space.observed[:_MOST_SAMPLES], space.weights
+    views = [_evened(x)[:_MOST_SAMPLES] for x in views]
+    costs = _cut_costs(views, observed, weights, rng)
+    # A flat cloud is cheaper to cut than a bell-shaped one, and the data has to beat both.
+    shapes: list[_Draw] = [rng.standard_normal, lambda size: rng.uniform(-1, 1, size)]
+    references = []
+    for _ in range(rounds):
+        references.append(
+            [_cut_costs(_cloud(views, observed, s), observed, weights, rng) for s in shapes]
+        )
+        contrast = float(np.exp((np.mean(references, axis=0).min(axis=0) - costs).max()))
+        if contrast > _BEYOND_DOUBT:
+            break
+    return contrast
+
+
+def _verdict(contrast: float, subject: str) -> Structure:
+    measure = subject + " comes apart {} times as easily as one cloud with the same covariance"
     if contrast >= NEEDED_CONTRAST:
         statement = f"The data has clusters: {measure.format(f'{contrast:.1f}')}."
     else:
@@ -83,6 +94,12 @@ def _verdict(contrast: float) -> Structure:
             f"clusters need {NEEDED_CONTRAST}."
         )
     return Structure(contrast >= NEEDED_CONTRAST, contrast, statement)
+
+
+def _toned_down(x: np.ndarray) -> np.ndarray:
+    """The first few components, shrunk to the spread of the next."""
+    spreads = np.linalg.norm(x, axis=0) + 1e-12
+    return x * np.minimum(1, spreads[min(_NUISANCES, len(spreads) // 4)] / spreads)
 
 
 def _evened(x: np.ndarray) -> np.ndarray:

@@ -42,6 +42,15 @@ def test_unrelated_yes_no_columns_are_not_taken_for_clusters():
     assert not find_structure(MultiViewData(views)).clustered
 
 
+def test_clusters_are_found_beneath_strong_nuisance_directions():
+    rng = np.random.default_rng(0)
+    faces = make_mixture(240, 8, (30, 30), separation=9, random_state=0)
+    lights = 10 * rng.normal(size=(240, 3))
+    views = [x + lights @ rng.normal(size=(3, 30)) for x in faces.views]
+    found = find_structure(MultiViewData(views))
+    assert found.clustered and "toned down" in found.statement
+
+
 def test_clusters_are_found_when_no_two_samples_lack_the_same_views():
     data = blobs(150, (4,) * 12)
     observed = np.random.default_rng(0).random((150, 12)) < 0.6

@@ -23,7 +23,7 @@ from mvcore.tables.table import Table, Text, as_slice, from_cells
 _USUAL_ENCODINGS = ["utf-8", "windows-1252"]  # a byte-order mark comes before both
 _GAPS = ["", *(one for gap in numbers.ABSENT_SPELLINGS for one in (gap, gap.upper(), gap.title()))]
 _MOST_SKIPPED = 100_000
-_GCT = re.compile(rb"#1\.[23]\s*?[\r\n]+(\d+)\t\d+(?:\t\d+\t(\d+))?\t*[\r\n]+")
+_GCT = re.compile(rb"#1\.[23]\s*?[\r\n]+(\d+)\t\d+(?:\t\d+\t(\d+))?[ \t]*[\r\n]+")
 
 
 def read(source: Source, contents: Contents) -> Iterator[Table]:

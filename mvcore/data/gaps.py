@@ -10,6 +10,12 @@ _USUAL_CODES = np.sort(
         *(sign * int(digit * n) for sign in (1, -1) for digit in "789" for n in range(2, 10)),
     ]
 )
+# Smaller codes are also everyday values, and are never taken for gaps on sight.
+PLAINLY_A_CODE = 99
+# From here on, a usual code may stand beside another, and is left out of the column's range.
+_SURVEY_CODE = 77
+# A code as large as this that is proven in one column is a code in all.
+_LARGE_CODE = 777
 # A code lies this many standard deviations beyond the last real value of its column.
 _APART = 3
 # Real values have neighbours: among counts, 97 to 101 are each about as common as 99. A code is
@@ -49,7 +55,7 @@ def without_gap_codes(view: View) -> tuple[View, dict[float, int]]:
         return view, {}
     columns = np.flatnonzero(np.isin(extremes, suspects).any(axis=0))
     part = view[:, columns]
-    coded = _stand_apart(part, np.isin(part, suspects) | is_usual_code(part, 77))
+    coded = _stand_apart(part, np.isin(part, suspects) | is_usual_code(part, _SURVEY_CODE))
     zeros = coded & (part == 0)
     if zeros.any(axis=0).sum() <= view.shape[1] / 2 or zeros.mean() > _MOST_ZEROS:
         coded &= ~zeros
@@ -57,7 +63,9 @@ def without_gap_codes(view: View) -> tuple[View, dict[float, int]]:
         return view, {}
     cleaned = view.copy()
     cleaned[:, columns] = np.where(coded, np.nan, part)
-    codes, counts = np.unique(part[coded], return_counts=True)
+    proven = np.unique(part[coded])
+    cleaned[np.isin(view, proven[abs(proven) >= _LARGE_CODE])] = np.nan
+    codes, counts = np.unique(view[np.isnan(cleaned) & ~np.isnan(view)], return_counts=True)
     return cleaned, dict(zip(codes, counts.tolist(), strict=True))
 
 
@@ -90,13 +98,15 @@ def _may_be_code(view: np.ndarray, extremes: np.ndarray, code: float) -> bool:
     """A quick test on a few of the columns that end in ``code``, which clears most suspects."""
     columns = np.flatnonzero((extremes == code).any(axis=0))
     part = view[:, columns[:: -(-len(columns) // _WIDTH_FOR_ZERO)]]
-    suspect = (part == code) | is_usual_code(part, 77)
+    suspect = (part == code) | is_usual_code(part, _SURVEY_CODE)
     if not (_stand_apart(part, suspect) & (part == code)).any():
         return False
     near = view[(view >= code - _NEIGHBORHOOD) & (view <= code + _NEIGHBORHOOD)]
     neighbors = ((near != code) & ~is_usual_code(near)).sum()
     # Nobody measures exactly -999, but one 999 can be a count.
-    return (near == code).sum() >= _COMMONER * neighbors + (0 if code <= -99 else _COMMONER)
+    return (near == code).sum() >= _COMMONER * neighbors + (
+        0 if code <= -PLAINLY_A_CODE else _COMMONER
+    )
 
 
 def _stand_apart(part: np.ndarray, suspect: np.ndarray) -> np.ndarray:
@@ -106,7 +116,9 @@ def _stand_apart(part: np.ndarray, suspect: np.ndarray) -> np.ndarray:
     low = part.min(axis=0, where=~left_out, initial=np.inf)
     high = part.max(axis=0, where=~left_out, initial=-np.inf)
     known = (high > low) & ((~left_out).sum(axis=0) >= _FEWEST_VALUES)
-    return suspect & known & ((part < low - margin) | (part > high + margin))
+    apart = (part < low - margin) | (part > high + margin)
+    # In a column of amounts, a negative code needs no distance.
+    return suspect & known & (apart | ((part < -1) & (low >= 0)))
 
 
 def _mean_and_spread(x: np.ndarray, left_out: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

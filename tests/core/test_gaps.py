@@ -22,6 +22,14 @@ def test_gap_codes_are_missing_and_reported(code, dtype):
     assert list(hide_views(data, 0.5)[:3].notes) == ["view_0"]
 
 
+@pytest.mark.parametrize(("code", "scales"), [(-999, 1e5), (9999, np.geomspace(1, 1e5, 12))])
+def test_gap_codes_among_values_of_their_own_size_or_more(code, scales):
+    amounts = np.random.default_rng(1).exponential(size=GAPS.shape) * scales
+    with pytest.warns(UserWarning, match=str(code)):
+        data = MultiViewData([np.where(GAPS, code, amounts), VALUES])
+    assert np.array_equal(np.isnan(data.views[0]), GAPS)
+
+
 def test_a_row_of_gap_codes_is_a_missing_view():
     with pytest.warns(UserWarning, match="-999"):
         data = MultiViewData([np.vstack([np.full(12, -999), VALUES[1:]]), VALUES])

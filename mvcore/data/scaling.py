@@ -15,7 +15,7 @@ from mvcore.numerics.arrays import View, dense
 SCALINGS = ("auto", "zscore", "log", "counts", "tfidf", "minmax", "none")
 
 # A row is drawn in to this multiple of the length that 95% of the rows stay within.
-_LONGEST_ROW = 1.5
+_LONGEST_ROW = 2.5
 # The bound on a z-score where none was fitted, as in runs saved as version 1.
 _LARGEST_Z = 8
 # Fewer rows say nothing of skew or depth.

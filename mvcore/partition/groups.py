@@ -5,10 +5,10 @@ challenges it, and wins if the views support it more. The views' votes then impr
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
-from scipy.special import entr
 
 from mvcore.numerics.graph import pivoted_partition, spectral_embedding, tapered_graph
 from mvcore.numerics.kmeans import kmeans_from
@@ -21,7 +21,13 @@ from mvcore.partition.voting import refine_partition
 _FEWEST_NEIGHBORS, _MOST_NEIGHBORS = 6, 32
 # A partition follows a gap in the data if it cuts at most the first share of the edges. Another
 # slices through clusters if it cuts so many times that, and more than a stray share.
-_GAP, _MOST_CUT, _STRAY_EDGES = 0.008, 4, 0.002
+_GAP, _MORE_THAN_A_GAP, _STRAY_EDGES = 0.008, 4, 0.002
+# Without a gap it takes this many times the edges, and a lower likelihood as well.
+_FAR_MORE = 6
+# Setting a few stray samples apart cuts little too, and proves nothing.
+_FEWEST_MEMBERS = 4
+# Among more clusters than this, one sliced cluster no longer shows in the count of cut edges.
+_MOST_WITH_RARE = 8
 # The weight of the unbounded likelihood beside the bounded information: it decides between
 # partitions that the views predict equally well.
 _LIKELIHOOD_WEIGHT = 0.3
@@ -76,7 +82,19 @@ def best_partition(
         trial = _Candidate.of(trial_partition(other, n_clusters, rng), mixture)
         if trial.beats(in_metric, leading.weights, _CLEAR_LEAD):
             metric, in_metric = other, trial
-    best = _challenge(best, metric, mixture, rng)
+    graph = _neighbor_graph(metric, n_clusters)
+    slices = partial(_slices, graph=graph, mixture=mixture, weights=metric.weights)
+    vectors = spectral_embedding(graph, n_clusters, rng)[1]
+    cut = kmeans_from(unit_rows(vectors), pivoted_partition(vectors), n_clusters)[0]
+    challenger, errors = _Candidate.of(cut, mixture), _SMALL_STUDY / len(observed) - 1
+    if slices(best.labels, cut) or (
+        challenger.beats(best, metric.weights, errors) and not slices(cut, best.labels)
+    ):
+        best = challenger
+    if n_clusters <= _MOST_WITH_RARE and slices(
+        best.labels, distant := _by_distance(leading, n_clusters, rng)
+    ):
+        best = _Candidate.of(distant, mixture)
     if unmuted is not None:
         # A view that agrees with no other may still be the only one to part two clusters.
         wider = _Candidate.of(trial_partition(unmuted, n_clusters, rng), mixture)
@@ -86,33 +104,40 @@ def best_partition(
     return refine_partition(mixture, best.labels, device, metric.weights)
 
 
-def _challenge(
-    best: _Candidate, metric: Metric, mixture: ViewMixture, rng: np.random.Generator
-) -> _Candidate:
-    """The spectral cut of the neighbour graph in ``metric``, if it is better than ``best``."""
-    points, k = metric.points, mixture.n_clusters
-    count = int(np.clip(1.1 * len(points) / k, _FEWEST_NEIGHBORS, _MOST_NEIGHBORS))
-    neighbors = nearest(points, points, count, exclude_self=True, device=metric.device)[0]
-    graph = tapered_graph(neighbors)
-    vectors = spectral_embedding(graph, k, rng)[1]
-    cut = _Candidate.of(kmeans_from(unit_rows(vectors), pivoted_partition(vectors), k)[0], mixture)
-    if _slices(cut.labels, best.labels, graph):
-        return best
-    wins = cut.beats(best, metric.weights, _SMALL_STUDY / len(points) - 1) or _slices(
-        best.labels, cut.labels, graph
-    )
-    return cut if wins else best
+def _neighbor_graph(metric: Metric, n_clusters: int) -> sparse.csr_array:
+    points = metric.points
+    count = int(np.clip(1.1 * len(points) / n_clusters, _FEWEST_NEIGHBORS, _MOST_NEIGHBORS))
+    return tapered_graph(nearest(points, points, count, exclude_self=True, device=metric.device)[0])
 
 
-def _slices(labels: np.ndarray, rival: np.ndarray, graph: sparse.csr_array) -> bool:
-    """Do ``labels`` cut through the data where ``rival`` follows a gap?
+def _by_distance(metric: Metric, n_clusters: int, rng: np.random.Generator) -> np.ndarray:
+    """k-means on distances. Angles spread a large cluster over the sphere, and hide a rare one."""
+    views = [
+        x * (weight / max(np.square(x).sum(), 1e-12)) ** 0.5
+        for x, weight in zip(metric.views, metric.weights, strict=True)
+    ]
+    return restarted_kmeans(np.hstack(views) * len(metric.observed) ** 0.5, n_clusters, rng)
 
-    Gaussian clusters would slice through rings and crescents. A rival that merely splits off a few
-    stray samples cuts little too, and proves nothing.
+
+def _slices(
+    labels: np.ndarray,
+    rival: np.ndarray,
+    graph: sparse.csr_array,
+    mixture: ViewMixture,
+    weights: np.ndarray,
+) -> bool:
+    """Do ``labels`` cut through clusters that ``rival`` leaves whole?
+
+    The views' support favours round clusters of one size. It would slice through rings and
+    crescents, and halve a large cluster rather than set a rare one apart.
     """
     edges = graph.tocoo()
     shares = edges.data / max(edges.data.sum(), 1e-12)
     own, least = (shares[x[edges.row] != x[edges.col]].sum() for x in (labels, rival))
-    evenness, rival_evenness = (entr(np.bincount(x) / len(x)).sum() for x in (labels, rival))
-    far_more = least < _GAP and own > _MOST_CUT * least + _STRAY_EDGES
-    return bool(far_more and rival_evenness > evenness / 2)
+    if np.bincount(rival, minlength=mixture.n_clusters).min() < _FEWEST_MEMBERS:
+        return False
+    if least < _GAP:
+        return bool(own > _MORE_THAN_A_GAP * least + _STRAY_EDGES)
+    return bool(
+        own > _FAR_MORE * least and mixture.gains(rival) @ weights > mixture.gains(labels) @ weights
+    )

@@ -118,7 +118,7 @@ def propose_metrics(
         signal, first = kept * variance, slice(max(n_clusters, _FLATTENED))
         lead = _leading_scale(signal, n_clusters)
         leading.append(lead * np.sqrt(kept[: len(lead)]))
-        flattened.append(_flattening_scale(signal) * np.sqrt(kept))
+        flattened.append(flattening_scale(signal) * np.sqrt(kept))
         shares.append(signal[first].sum() / variance[first].sum())
     prior = np.array(shares, dtype=np.float32)
     agreement = view_agreement(views, observed, floors)
@@ -174,7 +174,7 @@ def _leading_scale(variance: np.ndarray, n_clusters: int) -> np.ndarray:
     return np.sqrt((1 - noise / variance[:count]).clip(min=1e-3), dtype=np.float32)
 
 
-def _flattening_scale(variance: np.ndarray) -> np.ndarray:
+def flattening_scale(variance: np.ndarray) -> np.ndarray:
     """Shrink the strongest few components to the strength of the next."""
     ceiling = np.sort(variance)[::-1][min(_FLATTENED, len(variance) // 4)]
     return np.sqrt(np.minimum(1, ceiling / variance), dtype=np.float32)

@@ -136,3 +136,9 @@ def test_double_precision_defaults_and_no_grad_change_nothing(rng):
             assert np.array_equal(labels(), expected)
     finally:
         torch.set_default_dtype(torch.float32)
+
+
+def test_a_rare_cluster_is_set_apart_and_the_large_one_left_whole(rng):
+    groups = (np.arange(400) < 12).astype(int)
+    views = [4 * groups[:, None] + rng.normal(size=(400, width)) for width in (10, 6)]
+    assert agreement(views, groups) == 1

@@ -14,7 +14,7 @@ from benchmarks.browser import ROOT, App, chromium, serve
 
 _FOLDER = ROOT / "docs" / "images"
 _GIF_SIZE = (896, 504)
-_COLOURS = 64
+_COLOURS = 128
 _BEAT_MS = 130
 _RATE_STEPS, _PRESSES_A_STEP = 4, 3
 _PLAYER = "document.querySelector('.mv-player').parentElement.mvPlayer"

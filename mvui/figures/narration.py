@@ -35,7 +35,7 @@ def caption(slide: Slide, steps: Sequence[Step], samples: Samples, settings: Mod
         case "lose":
             return f"Views are lost: {lacking:.0%} of the samples now lack at least one."
         case "shift" if slide.shift:
-            return f"Prototypes shift {moved(slide.shift)}: each is the mean of what is left."
+            return f"Untrained prototypes shift {moved(slide.shift)}, toward what is left."
         case "group":
             score = f" (ACC {step.scores['groups_acc']:.3f})" if "groups_acc" in step.scores else ""
             return f"Before any training, starting groups are found in all views at once{score}."

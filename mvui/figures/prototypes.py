@@ -102,7 +102,7 @@ class Painter:
         picture, stage = slide.picture, slide.stage
         seen = self._samples.observed[picture.rows].T
         colouring = self._colouring_of(stage)
-        dots, stars = self._colours(picture, frame, colouring, seen)
+        dots, stars = self._colours(slide, frame, colouring, seen)
         points, prototypes, rings = (
             into_panels(places, picture.panels)
             for places in (picture.points, picture.prototypes, _unshifted(picture))
@@ -136,9 +136,10 @@ class Painter:
         return by_stage if (stage, self._colouring) == ("group", "cluster") else self._colouring
 
     def _colours(
-        self, picture: Picture, frame: Frame | None, colouring: str, seen: np.ndarray
+        self, slide: Slide, frame: Frame | None, colouring: str, seen: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Colour numbers of the points (views x samples) and the stars (views x k)."""
+        picture = slide.picture
         n_views, k = picture.prototypes.shape[:2]
         dots: Any = picture.members
         stars: Any = np.arange(k)
@@ -146,6 +147,8 @@ class Painter:
             dots = stars = np.arange(n_views)[:, None]
         elif colouring == "starting group" and frame:
             dots = frame.groups
+        elif colouring == slide.stage == "cluster" and frame:
+            dots = frame.labels
         elif colouring == "label" and self._codes is not None:
             dots = self._codes[picture.rows]
             # A star takes the commonest label among its samples, so a wrong match shows.

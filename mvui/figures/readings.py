@@ -12,9 +12,11 @@ from mvcore.spec import ModelSettings
 from mvui.figures.theme import ACCENT, ALERT, GRID, INK, MUTED, WARM, new_figure
 from mvui.figures.training import losses_in_use
 
+# A shift that changes by less than this share of itself is called the same.
+_SAME = 0.1
 # Each reading's title, the control that it answers, and how its value is written.
 _READINGS = {
-    "shift": ("Shift", "of prototypes, by missing views", "{:.1%}"),
+    "shift": ("Shift", "in the model, from missing views", "{:.1%}"),
     "angle": ("Angle", "between a sample's views (α)", "{:.0f}°"),
     "gap": ("Gap", "between matched prototypes (β)", "{:.2f}"),
     "acc": ("Accuracy", "against the labels", "{:.3f}"),
@@ -75,11 +77,16 @@ def readings_patch(
         # Accuracy gets no "before": only the last step's comes from the final clustering.
         start = n_unaligned - 1 if name != "acc" and 0 < n_unaligned < count else -1
         words = _change(form, values[start], values[-1], start >= 0) if values else ""
-        worse = name == "shift" and bool(values) and round(values[-1], 3) > round(values[start], 3)
+        growth = (
+            values[-1] / (values[start] or 1) - 1 if name == "shift" and start >= 0 else math.nan
+        )
+        worse = growth > _SAME
         if name == "shift" and first.full_prototypes is None:
             words, about = "", "no view was hidden"
         elif worse:
             about = f"{_cause_of_growth(shown[start:], settings)} made it worse"
+        elif abs(growth) <= _SAME:
+            about = "in the model: about the same"
         elif name == "acc" and "groups_acc" in first.scores:
             about = f"dashed: starting groups, {first.scores['groups_acc']:.3f}"
             shapes += [_level(first.scores["groups_acc"], f"y{row + 1}")] * bool(shown)

@@ -66,7 +66,7 @@ def pattern(samples: Samples | MultiViewData) -> None:
 
 def _words(data: MultiViewData, shift: Shift) -> str:
     if (data.observed != state.full_data().observed).any():
-        words = f"Missing views <b>shift the prototypes {moved(shift)}</b>, from ring to star."
+        words = f"Before any training, missing views <b>shift these prototypes {moved(shift)}</b>."
     elif data.missing_rate:
         words = "No view is hidden. The data's own gaps shift the prototypes by an unknown amount."
     else:

@@ -52,6 +52,12 @@ def test_every_stage_has_a_still(run, marked_up):
     assert len(stills.matching(run).data[1].x) == run.k
 
 
+def test_at_the_end_each_dot_has_the_colour_of_its_samples_cluster(fit):
+    run = fit(sample="blobs", k=6, alpha=0.0, beta=0.0)
+    dots = stills.prototypes(run, "cluster", "pca").data[0]
+    assert list(dots.marker.color) == run.model.labels_[list(dots.customdata)].tolist()
+
+
 def test_without_alpha_and_beta_nothing_is_called_aligned(fit):
     run = fit(sample="blobs", k=6, alpha=0.0, beta=0.0)
     said = {s.stage: caption(s, run.steps, run.samples, run.model) for s in slides_of(run, None)}
@@ -87,7 +93,7 @@ def test_the_readings_are_the_runs_scores_and_the_pull_has_its_own_curve(run):
 
 @pytest.mark.parametrize(
     ("aligned", "imputed", "verdict"),
-    [(0.3, 0.3, "alignment made"), (0.1, 0.3, "imputation made"), (0.3, 0.05, "by missing views")],
+    [(0.3, 0.3, "alignment made"), (0.1, 0.3, "imputation made"), (0.3, 0.105, "about the same")],
 )
 def test_a_shift_that_grew_is_called_worse(run, aligned, imputed, verdict):
     shifts = {"pretrain": 0.1, "align": aligned, "done": imputed}

@@ -183,7 +183,7 @@ CATALOGUE = {
         _SYNTHETIC,
         3,
         _interference,
-        settings={"latent_dim": 6},
+        settings={"latent_dim": 7},
     ),
     "blobs": Sample(
         "Six blobs",

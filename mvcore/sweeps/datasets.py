@@ -38,16 +38,8 @@ class Dataset:
         return max(float((~seen.all(axis=1)).mean()) for seen in observed)
 
     def in_fold(self, fold: int | None) -> MultiViewData:
-        full = self.full
-        if fold is None:
-            return full
-        return MultiViewData(
-            full.views,
-            labels=full.labels,
-            observed=full.observed & self.masks[fold],
-            sample_ids=full.sample_ids,
-            view_names=full.view_names,
-            feature_names=full.feature_names,
+        return (
+            self.full if fold is None else self.full.keeping(self.full.observed & self.masks[fold])
         )
 
     def reachable(self, rates: Sequence[float]) -> tuple[list[float], str]:

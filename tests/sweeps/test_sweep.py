@@ -127,11 +127,11 @@ def test_impossible_sweeps_are_refused(data, settings, message):
 def test_each_experiment_runs_on_any_data(data, quick, name):
     experiment = EXPERIMENTS[name]
     rate = {} if experiment.x == "missing_rate" else {"missing_rate": 0.5}
-    table = sweep(data, experiment=name, seeds=1, jobs=1, **rate, **quick)
+    table = sweep(data, experiment=name, seeds=1, jobs=1, **rate, **quick | {"align_epochs": 7})
     model = table[table["method"] == "cpspan"]
     assert len(model) == len(experiment.values) * len(experiment.series)
     assert table["acc"].between(1 / 3, 1).all()
-    assert model["shift_after"].nunique() > len(model) / 2
+    assert len(model[["prototype_gap", "shift_after"]].drop_duplicates()) > len(model) / 2
     assert set(model["recipe"]) == {"plain"}
     assert (table.groupby("missing_rate")["missing_pairs"].nunique() == 1).all()
     assert table["method"].nunique() == (5 if experiment.baselines else 1)

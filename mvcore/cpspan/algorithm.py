@@ -37,8 +37,7 @@ def train(training: Training, stage: Stage) -> Iterator[None]:
     alpha, beta = (settings.alpha, settings.beta) if aligning else (0, 0)
     weights = {"reconstruction": 1, "sample": alpha, "prototype": beta, "pull": beta}
     optimiser = Adam(training.encoder, training.decoder)
-    # Distances between views mean nothing until their samples have begun to align.
-    first_matched = settings.warmup_epochs if training.groups is None else 0
+    first_matched = settings.unmatched_epochs()
     for epoch, learning_rate in enumerate(schedule.learning_rates(training, stage)):
         # Eq. 2 and 7-11. Both are constants for the epoch: no gradient passes through them.
         prototypes = training.snapshot().prototypes if beta and epoch >= first_matched else None

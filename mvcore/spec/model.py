@@ -109,7 +109,7 @@ class ModelSettings:
     warmup_epochs: int = declare(
         2, "Warm-up epochs",
         "How many alignment epochs run at a lower, rising learning rate. Without starting groups, "
-        "prototypes are matched and aligned only after them.",
+        "prototypes are matched and aligned only after them, or after a third of the epochs.",
         int, 0, 10_000, first_used="align",
     )  # fmt: skip
     learning_rate: float = declare(
@@ -140,6 +140,15 @@ class ModelSettings:
         """A copy with plain values, or a refusal."""
         values = {name: one.check(getattr(self, name)) for name, one in MODEL_SETTINGS.items()}
         return ModelSettings(**values, device=str(self.device), random_state=self.random_state)
+
+    def unmatched_epochs(self) -> int:
+        """The first alignment epochs, in which prototypes are not yet matched and Eq. 12 is off.
+
+        Distances between views mean nothing until their samples have begun to align.
+        """
+        if self.anchors == "groups":
+            return 0
+        return min(self.warmup_epochs, (self.align_epochs or 3 * self.warmup_epochs) // 3)
 
     def layer_widths(self) -> list[int]:
         """Of the encoder's hidden layers, then of its output."""

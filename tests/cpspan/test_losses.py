@@ -37,6 +37,11 @@ def test_eq_12_alone_closes_the_gap():
     assert aligned.gap < 0.7 * apart.gap
 
 
+def test_beta_acts_however_short_the_alignment():
+    gaps = {last_frame(CPSPAN.plain, beta=beta, align_epochs=2).gap for beta in (0, 3)}
+    assert len(gaps) == 2
+
+
 def test_the_pull_alone_gathers_each_starting_group(monkeypatch):
     monkeypatch.setattr(losses, "prototype_loss", lambda centres, _: 0 * centres.sum())
     pulled, left = (last_frame(CPSPAN, alpha=0, beta=beta) for beta in (1, 0))

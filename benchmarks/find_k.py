@@ -1,35 +1,41 @@
 """How often BanditClustering finds the true k, and how good its clusters are.
 
-python -m benchmarks.find_k FOLDER [--seeds 10]
+python -m benchmarks.find_k FOLDER [--seeds 3]
 """
 
 import argparse
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.cases import HELD_OUT_CASES
 from benchmarks.datasets import BenchmarkSet, read_sets
 from benchmarks.timing import print_table
 from mvcore import BanditClustering, MultiViewData, hide_views
 from mvcore.data.catalogue import make_mixture
+from mvcore.numerics.arrays import label_codes
 from mvcore.numerics.scores import label_scores
 
 # Dai et al. (2024), Tables 1-4.
 PUBLISHED_NMI = {"handwritten": 0.944, "bbcsport_116": 0.877, "msrc_v1": 0.798, "orl": 0.904}
+# These sets, and seeds from 1000, had no part in choosing the defaults.
+HELD_OUT = ("bbcsport_116", "breast_tcga", "mnist_4", "orl")
+FRESH_SEEDS = range(1000, 1024)
 
 
 def is_near(k: int, true_k: int) -> bool:
     return abs(k - true_k) <= max(1, true_k / 10)
 
 
-def true_k(data: MultiViewData) -> int:
-    return len(np.unique(np.asarray(data.labels)))
+def summary(pairs: list[tuple[int, int]]) -> list[str]:
+    """Of (found, true) pairs: how many are near, and the mean absolute log of their ratio."""
+    error = np.mean([abs(np.log(found / true)) for found, true in pairs])
+    return [f"{sum(is_near(*pair) for pair in pairs)} of {len(pairs)}", f"{error:.2f}"]
 
 
-def scores(data: MultiViewData, model: BanditClustering) -> dict[str, float]:
-    return label_scores(np.asarray(data.labels), model.labels_)
+def nmi(data: MultiViewData, model: BanditClustering) -> float:
+    return label_scores(np.asarray(data.labels), model.labels_)["nmi"]
 
 
 def mixture(seed: int) -> MultiViewData:
@@ -50,93 +56,86 @@ def mixture(seed: int) -> MultiViewData:
 def class_subset(data: MultiViewData, seed: int) -> MultiViewData:
     """A random choice of a third to four fifths of the classes."""
     rng = np.random.default_rng(seed)
-    labels = np.asarray(data.labels)
-    classes = np.unique(labels)
+    codes, classes = label_codes(np.asarray(data.labels))
     count = max(2, round(rng.uniform(1 / 3, 0.8) * len(classes)))
-    return data.subset(np.isin(labels, rng.choice(classes, count, replace=False)))
-
-
-def set_row(one: BenchmarkSet, n_seeds: int) -> list[object]:
-    models = [
-        BanditClustering(k_max=one.k_max, random_state=seed).fit(one.data)
-        for seed in range(n_seeds)
-    ]
-    k, count = Counter(model.n_clusters_ for model in models).most_common(1)[0]
-    found = [scores(one.data, model) for model in models]
-    incomplete = [BanditClustering(k_max=one.k_max, random_state=0).fit(x) for x in one.incomplete]
-    return [
-        one.name,
-        one.true_k,
-        k,
-        "yes" if is_near(k, one.true_k) else "no",
-        f"{count} of {n_seeds}",
-        f"{np.mean([score['nmi'] for score in found]):.3f}",
-        PUBLISHED_NMI.get(one.name, ""),
-        f"{np.mean([score['acc'] for score in found]):.3f}",
-        BanditClustering(random_state=0).fit(one.data).n_clusters_,
-        ", ".join(str(model.n_clusters_) for model in incomplete),
-    ]
-
-
-def family_row(name: str, family: Iterable[MultiViewData]) -> list[object]:
-    results = [
-        (BanditClustering(random_state=0).fit(data).evidence_, true_k(data)) for data in family
-    ]
-    has_clusters = all(k > 1 for _, k in results)
-    return [
-        name,
-        len(results),
-        sum(evidence.k == k for evidence, k in results) if has_clusters else "",
-        sum(is_near(evidence.k, k) for evidence, k in results) if has_clusters else "",
-        sum(not evidence.stands_out for evidence, _ in results),
-    ]
+    return data.subset(np.isin(codes, rng.choice(len(classes), count, replace=False)))
 
 
 def noise() -> Iterator[MultiViewData]:
     rng = np.random.default_rng(1)
     for n_samples in (60, 250, 1000):
         for width in (2, 10, 100):
-            for n_views in (2, 4):
-                draw = rng.normal if n_views == 2 else rng.uniform
-                views = list(draw(size=(n_views, n_samples, width)))
-                yield MultiViewData(views, labels=np.zeros(n_samples))
+            yield MultiViewData(list(rng.normal(size=(2, n_samples, width))))
+
+
+def set_row(one: BenchmarkSet, n_seeds: int, found: dict[str, list[int]]) -> list[object]:
+    models = [
+        BanditClustering(k_max=one.k_max, random_state=seed).fit(one.data)
+        for seed in range(n_seeds)
+    ]
+    found[one.name] = [model.n_clusters_ for model in models]
+    return [
+        f"{one.name}{' (held out)' * (one.name in HELD_OUT)}",
+        one.true_k,
+        ", ".join(map(str, found[one.name])),
+        sum(one.true_k in model.evidence_.plausible for model in models),
+        f"{np.mean([model.evidence_.agreement for model in models]):.2f}",
+        f"{np.mean([nmi(one.data, model) for model in models]):.3f}",
+        PUBLISHED_NMI.get(one.name, ""),
+        BanditClustering(random_state=0).fit(one.incomplete[0]).n_clusters_,
+    ]
+
+
+def family_row(name: str, family: Iterable[MultiViewData]) -> list[object]:
+    pairs = [
+        (
+            BanditClustering(random_state=0).fit(data).n_clusters_,
+            len(label_codes(np.asarray(data.labels))[1]),
+        )
+        for data in family
+    ]
+    return [name, sum(found == true for found, true in pairs), *summary(pairs)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     sets = read_sets(arguments.folder)
+    found: dict[str, list[int]] = {}
+    header = ["Set", "True k", "Found k", "True k plausible", "Agreement", "NMI", "Published NMI"]
     print_table(
-        [
-            "Set",
-            "True k",
-            "Found k",
-            "Within 1 or 10%",
-            "Seeds that agree",
-            "NMI",
-            "Published NMI",
-            "ACC",
-            "k with no range given",
-            "k with half incomplete",
-        ],
-        (set_row(one, arguments.seeds) for one in sets),
+        [*header, "Incomplete, no range"], (set_row(one, arguments.seeds, found) for one in sets)
+    )
+    held_out = [one for one in sets if one.name in HELD_OUT]
+    measures = ["Within 1 or 10%", "Mean absolute log error"]
+    print_table(
+        ["Sets", "Seed", *measures],
+        (
+            [name, seed, *summary([(found[one.name][seed], one.true_k) for one in some])]
+            for name, some in (("All", sets), ("Held out", held_out))
+            for seed in range(arguments.seeds)
+        ),
     )
     digits = next(one.data for one in sets if one.name == "handwritten")
-    # The reward was tuned on other draws than these.
-    fresh = range(1000, 1048)
-    families = {
-        "Synthetic mixtures": map(mixture, fresh),
-        "Class subsets of the sets above": (
-            class_subset(one.data, seed) for one in sets for seed in fresh[:4]
+    families: dict[str, Iterable[MultiViewData]] = {
+        "HandWritten, half incomplete": (
+            hide_views(digits, 0.5, random_state=seed) for seed in FRESH_SEEDS
         ),
-        "HandWritten, half incomplete": (hide_views(digits, 0.5, random_state=s) for s in fresh),
-        "Structureless noise": noise(),
+        "Synthetic mixtures": map(mixture, FRESH_SEEDS),
+        "Class subsets of the held-out sets": (
+            class_subset(one.data, seed) for one in held_out for seed in FRESH_SEEDS[:3]
+        ),
+        "Held-out hard cases": (case(seed) for case in HELD_OUT_CASES for seed in FRESH_SEEDS[:2]),
     }
     print_table(
-        ["Family (no range given)", "Sets", "Exact", "Within 1 or 10%", '"No k stands out"'],
+        ["Family (no range given)", "Exact", *measures],
         (family_row(name, family) for name, family in families.items()),
+    )
+    verdicts = [BanditClustering(budget=19, random_state=0).fit(x).evidence_ for x in noise()]
+    print(
+        f"\nNoise: no clusters in {sum(not one.clustered for one in verdicts)} of {len(verdicts)}."
     )
 
 

@@ -3,7 +3,6 @@
 python -m benchmarks.find_k_speed
 """
 
-from collections import deque
 from statistics import median
 
 import numpy as np
@@ -24,17 +23,16 @@ def silhouette_k(data: MultiViewData) -> int:
     )
 
 
+def search_seconds(data: MultiViewData, seed: int) -> float:
+    """A whole fit. A new seed shares nothing with earlier fits, the test for clusters included."""
+    return timed(BanditClustering(k_max=20, random_state=seed).fit, data)[1]
+
+
 def race_row(name: str, data: MultiViewData) -> list[object]:
-    model = BanditClustering(k_max=20, random_state=0)
-    entrants = (
-        lambda: model.fit(data),
-        lambda: deque(model.iter_fit(data)),
-        lambda: silhouette_k(data),
-    )
-    # Taking turns spreads any drift in the machine's speed over all three.
-    rounds = [[timed(work)[1] for work in entrants] for _ in range(5)]
-    ours, recorded, peer = map(median, zip(*rounds, strict=True))
-    return [name, f"{ours:.2f}", f"{recorded:.2f}", f"{peer:.2f}", f"{ours / peer:.2f}"]
+    # Taking turns spreads any drift in the machine's speed over both.
+    rounds = [(search_seconds(data, seed), timed(silhouette_k, data)[1]) for seed in range(5)]
+    ours, peer = map(median, zip(*rounds, strict=True))
+    return [name, f"{ours:.2f}", f"{peer:.2f}", f"{peer / ours:.1f}"]
 
 
 def main() -> None:
@@ -44,9 +42,8 @@ def main() -> None:
         [
             "HandWritten, k in 2..20",
             "Bandit, s",
-            "With frames, s",
             "k-means + silhouette, s",
-            "Ratio",
+            "Times as fast",
         ],
         (race_row(name, data) for name, data in versions.items()),
     )

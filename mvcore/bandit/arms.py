@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-# A few rewards may agree by luck, so every arm counts one more deviation: this share of the best Q.
-_PRIOR_DEVIATION = 0.15
+# A few rewards may agree by luck, so every arm counts one more deviation: that of all arms
+# together, and at least this share of the best Q.
+_LEAST_DEVIATION = 0.1
 _FEWEST_LEADER_PULLS = 3
 TOLERANCE = 0.05
 """A k whose mean reward is within this share of the best is as good an answer."""
@@ -67,13 +68,14 @@ class Arms:
     @cached_property
     def errors(self) -> np.ndarray:
         """The standard error of each Q; infinite before its first pull."""
-        deviation = np.sqrt(self.squares + (_PRIOR_DEVIATION * self.best) ** 2)
+        pooled = self.squares.sum() / max(self.pulls.sum() - np.count_nonzero(self.pulls), 1)
+        deviation = np.sqrt(self.squares + max(pooled, (_LEAST_DEVIATION * self.best) ** 2))
         return np.where(self.pulls > 0, deviation / self.pulls.clip(1), np.inf)
 
     @property
     def margins(self) -> np.ndarray:
-        """Half the width of the interval around each Q."""
-        return 2 * self.errors
+        """Half the width of the 90% interval around each Q."""
+        return 1.645 * self.errors
 
     @property
     def upper(self) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A mutual-nearest-neighbour graph a view, and the consensus graph that the views vote for."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -31,19 +32,22 @@ class Edges:
 
     def cut_share(self, labels: np.ndarray) -> float:
         """Inter-cluster connectivity: the share of edge weight that joins different clusters."""
-        return float(self.weights[self.crossing(labels)].sum() / self._total)
+        return float(np.einsum("e,e", self.weights, self.crossing(labels)) / self._total)
 
     def chance_cut_share(self, labels: np.ndarray) -> float:
         """The cut share expected if the edges were rewired at random, keeping every degree."""
-        ends = np.concatenate([labels[self.heads], labels[self.tails]])
-        volumes = np.bincount(ends, np.tile(self.weights, 2)) / (2 * self._total)
+        volumes = np.bincount(labels[: len(self._degrees)], self._degrees) / (2 * self._total)
         return float(volumes @ (1 - volumes))
 
     def modularity(self, labels: np.ndarray) -> float:
         """How much less than chance a partition cuts (Newman and Girvan, 2004)."""
         return self.chance_cut_share(labels) - self.cut_share(labels)
 
-    @property
+    @cached_property
+    def _degrees(self) -> np.ndarray:
+        return np.bincount(np.append(self.heads, self.tails), np.tile(self.weights, 2))
+
+    @cached_property
     def _total(self) -> float:
         return float(self.weights.sum()) or 1.0
 

@@ -31,8 +31,8 @@ from mvcore.spec.search import OPTIMISTIC_VALUE, SEARCH_SETTINGS, USUAL_EPSILON,
 class BanditClustering(SearchSettings, ClusterMixin, BaseEstimator):
     """Find the number of clusters in multi-view data with a multi-armed bandit (Dai et al., 2024).
 
-    Each k is an arm. A pull clusters two random halves of the samples into k, and earns more if
-    the clusters cut few edges and the halves agree. The k with the highest mean reward wins.
+    Each k is an arm. A pull clusters two random subsamples into k, and earns more if the clusters
+    cut few edges and the two agree. The k with the highest mean reward wins.
     ``reward`` and ``policy`` also take a function, and ``replica`` a clusterer such as
     ``KMeans()``. docs/bandit.md has the formulas.
 
@@ -97,8 +97,9 @@ class BanditClustering(SearchSettings, ClusterMixin, BaseEstimator):
         self.evidence_ = Evidence(
             arms,
             structure,
+            agreement=float(np.mean([pull.trial.agreement for pull in history if pull.k == k])),
             families=n_families(problem.landmarks.means(labels)),
-            subgroups=n_subgroups(history, labels),
+            subgroups=n_subgroups(history, labels, problem.landmarks.observed),
             converged=np.array([trials.converged(k) for k in arms.ks.tolist()]),
             at_edge=settings.k_min < k_max < len(labels) // 2
             and (k == k_max or problem.n_pieces > k_max),

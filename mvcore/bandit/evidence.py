@@ -9,8 +9,10 @@ import pandas as pd
 from mvcore.assessment import Structure
 from mvcore.bandit.arms import Arms
 
-# A k that may earn within this share of the winner is a fair alternative.
+# A k that earns within this share of the winner is a fair alternative.
 _CLOSE = 0.1
+# Clusters that recur less than this are vague.
+_RECURRING = 0.7
 _DRAWS = 2_000
 
 
@@ -19,6 +21,8 @@ class Evidence:
     arms: Arms
     structure: Structure
     """Whether the data has clusters at all, by the test that ``mvcore.assess`` uses."""
+    agreement: float
+    """How alike the two partitions of the winner's trials were: their mean ARI."""
     families: int | None
     """A smaller k, if the winner's clusters fall into that many families."""
     subgroups: int | None
@@ -44,8 +48,9 @@ class Evidence:
     @property
     def runner_up(self) -> int | None:
         """The k with the next highest Q; None when only one was tried."""
-        table = self.table().query("pulls > 0 and k != @self.k")
-        return int(table["k"][table["q"].idxmax()]) if len(table) else None
+        arms = self.arms
+        others = (arms.pulls > 0) & (arms.ks != self.k)
+        return int(arms.ks[others][arms.values[others].argmax()]) if others.any() else None
 
     @property
     def margin(self) -> float:
@@ -54,9 +59,12 @@ class Evidence:
 
     @property
     def plausible(self) -> tuple[int, ...]:
-        """The winner, and every k that earned nearly as much or may yet prove better."""
-        arms = self.arms
-        close = (arms.values >= (1 - _CLOSE) * arms.best) | (arms.upper > arms.best)
+        """The winner, and every k that earned nearly as much or may yet prove better.
+
+        The less the winner's clusters recur, the less its lead means.
+        """
+        arms, allowed = self.arms, max(_CLOSE, (1 - self.agreement) / 2)
+        close = (arms.values >= (1 - allowed) * arms.best) | (arms.upper > arms.best)
         return tuple(arms.ks[close & (arms.pulls > 0)].tolist())
 
     @cached_property
@@ -73,6 +81,10 @@ class Evidence:
         if not self.stands_out:
             return self._doubt()
         sentences = [self._verdict()]
+        if self.agreement < _RECURRING:
+            sentences.append(
+                f"Its clusters recur only in part (agreement {self.agreement:.2f}), so k is rough."
+            )
         if self.families:
             sentences.append(f"The {self.k} clusters form {self.families} families.")
         if self.subgroups:
@@ -101,14 +113,15 @@ class Evidence:
     def _verdict(self) -> str:
         if self.runner_up is None:
             return f"k = {self.k} was the only k tried."
-        values = f"Q {self.arms.best:.2f} against {self._value(self.runner_up):.2f}"
         if len(self.plausible) == 1:
-            return f"k = {self.k} stands out, ahead of k = {self.runner_up} ({values})."
+            verb = "stands out" if self.agreement >= _RECURRING else "leads"
+            values = f"Q {self.arms.best:.3f} against {self._value(self.runner_up):.3f}"
+            return f"k = {self.k} {verb}, ahead of k = {self.runner_up} ({values})."
         chance = min(self.chances[self.arms.index(self.k)], 0.99)
         return (
-            f"k = {self.k} leads, but {_ranges(self.plausible)} are all plausible. "
-            f"The chance that {self.k} earns most in the long run is {chance:.0%}."
-        ).replace("are all", "are both" if len(self.plausible) == 2 else "are all")
+            f"k = {self.k} leads, and earns most in the long run with chance {chance:.0%}; "
+            f"{_ranges(self.plausible)} are plausible."
+        )
 
     def _value(self, k: int) -> float:
         return float(self.arms.values[self.arms.index(k)])

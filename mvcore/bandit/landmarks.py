@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from mvcore.bandit.consensus import Edges, mutual_graph, vote
 from mvcore.bandit.followers import Followers
 from mvcore.data import MultiViewData
+from mvcore.data.by_view import given_scalings, given_weights
 from mvcore.data.preprocess import Preprocessor
 from mvcore.data.shuffling import distinct_rows, landmark_rows
 from mvcore.errors import InputError
 from mvcore.numerics.arrays import row_chunks
+from mvcore.numerics.graph import tapered_graph
 from mvcore.numerics.neighbors import nearest, unit_rows
 from mvcore.partition import choose_metric
 from mvcore.partition.fusion import directions
@@ -42,25 +45,28 @@ class Landmarks:
         self._n_neighbors = settings.n_neighbors
         chosen = data.subset(self.rows)
         self.observed = chosen.observed
-        self._preprocessor = Preprocessor().fit(chosen, rng)
+        scalings = given_scalings(settings.scaling, settings.view_scaling, data.view_names)
+        self._given = given_weights(settings.view_weights, data.view_names)
+        self._preprocessor = Preprocessor(scalings).fit(chosen, rng)
         self._floors = self._preprocessor.noise_floors
         components = self._preprocessor.transform(chosen)
-        self._metric = choose_metric(components, self.observed, rng, floors=self._floors)
+        self._metric = choose_metric(
+            components, self.observed, rng, weights=self._given, floors=self._floors
+        )
         # What the replicas cluster.
         self.points = self._metric.points if embedding is None else embedding[self.rows]
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def nearest_among(self, rows: np.ndarray) -> np.ndarray:
-        """Each landmark's nearest others among ``rows``, as positions in ``rows``."""
-        position = np.full(len(self), -1)
-        position[rows] = np.arange(len(rows))
-        found = position[self._candidates]
-        inside_first = np.argsort(found < 0, axis=1, kind="stable")
-        found = np.take_along_axis(found, inside_first[:, : self._count(len(rows), self._reach)], 1)
-        # The rare list that runs short repeats its nearest, at ranks that weigh almost nothing.
-        return np.where(found < 0, found[:, :1].clip(min=0), found)
+    @cached_property
+    def graph(self) -> sparse.csr_array:
+        """The fused graph: each landmark joined to its nearest over all the views."""
+        return self._graph(unit_rows(self.points))
+
+    def graph_among(self, rows: np.ndarray, shares: np.ndarray) -> sparse.csr_array:
+        """The fused graph of ``rows`` alone, with each column given only that share of its say."""
+        return self._graph(unit_rows(self.points[rows] * np.sqrt(shares)))
 
     def view_neighbors(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each view, which of ``rows`` have it, and their nearest among those."""
@@ -85,7 +91,7 @@ class Landmarks:
         """
         k = int(labels.max()) + 1
         mixture = ViewMixture(self._metric.components, self.observed, k, self._floors)
-        refined = refine_partition(mixture, labels)[0]
+        refined = refine_partition(mixture, labels, weights=self._given)[0]
         cost = consensus.modularity(labels) - consensus.modularity(refined)
         return refined if cost <= _MOST_REFINEMENT_COST else labels
 
@@ -114,16 +120,11 @@ class Landmarks:
             )
         return known[self._distinct[self._position]]
 
-    @cached_property
-    def _candidates(self) -> np.ndarray:
-        """Enough of each landmark's nearest that any half of the landmarks holds its list."""
-        return _nearest_others(unit_rows(self.points), 3 * self._count(len(self), self._reach) + 8)
-
-    @property
-    def _reach(self) -> float:
+    def _graph(self, units: np.ndarray) -> sparse.csr_array:
         # A tapered list must be longer than a plain one to reach as far. With many samples it is
         # longer still, or the graph would show every ripple inside a cluster.
-        return float(np.clip(len(self) / 800, 1.6, 2.4))
+        reach = float(np.clip(len(units) / 400, 1.6, 2.4))
+        return tapered_graph(_nearest_others(units, self._count(len(units), reach)))
 
     def _count(self, n_samples: int, reach: float = 1) -> int:
         return max(1, min(round(reach * self._n_neighbors), n_samples // 5))

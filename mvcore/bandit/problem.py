@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from mvcore.bandit.landmarks import Landmarks
 from mvcore.bandit.rewards import connectivity, contrast
 from mvcore.bandit.subsample import Subsample
-from mvcore.bandit.trials import HalfTrials, IterationTrials, Scene, Trial, Trials
+from mvcore.bandit.trials import IterationTrials, Scene, SubsampleTrials, Trial, Trials
 from mvcore.data import MultiViewData
 from mvcore.errors import check_number
 from mvcore.spec.model import MAX_CLUSTERS
@@ -35,13 +35,13 @@ class Problem:
 
     @cached_property
     def whole(self) -> Subsample:
-        return self._subsample(np.arange(len(self.landmarks)))
+        return self._subsample(np.arange(len(self.landmarks)), self.landmarks.graph)
 
     def trials(self) -> Trials:
         """Trials from their beginning. Those of one k and number are the same every time."""
         if self._settings.trial == "iteration":
             return IterationTrials(self.scene, self.whole)
-        return HalfTrials(self.scene, self._subsample, self._seed)
+        return SubsampleTrials(self.scene, self._draw)
 
     def reward(self, trial: Trial) -> float:
         rewards = {
@@ -69,4 +69,14 @@ class Problem:
     @cached_property
     def n_pieces(self) -> int:
         """How many parts of the fused graph no edge joins."""
-        return connected_components(self.whole.spectrum.graph, directed=False)[0]
+        return connected_components(self.landmarks.graph, directed=False)[0]
+
+    def _draw(self, number: int, size: int) -> list[Subsample]:
+        """Two subsamples with no sample in common. They split each column's say between them."""
+        landmarks, rng = self.landmarks, np.random.default_rng([self._seed, number])
+        order = rng.permutation(len(landmarks))
+        shares = rng.random(landmarks.points.shape[1], dtype=np.float32)
+        return [
+            self._subsample(rows, landmarks.graph_among(rows, say))
+            for rows, say in ((order[:size], shares), (order[-size:], 1 - shares))
+        ]

@@ -8,8 +8,8 @@ type Reward = Callable[[Trial], float]
 
 
 def contrast(trial: Trial) -> float:
-    """Are fewer edges cut than by chance, is the next cut dearer, and do the clusters recur?"""
-    return max(trial.modularity, 0) * trial.firmness * max(trial.agreement, 0)
+    """Are fewer edges cut than by chance, are the clusters sharp, and do they recur?"""
+    return max(trial.modularity, 0) * trial.sharpness * max(trial.agreement, 0)
 
 
 def connectivity(trial: Trial, alpha: float) -> float:

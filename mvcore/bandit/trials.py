@@ -1,8 +1,8 @@
-"""What a pull does: cluster two random halves, or advance one replica by an iteration."""
+"""What a pull does: cluster two random subsamples, or advance one replica by an iteration."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -12,10 +12,11 @@ from mvcore.bandit.replicas import Replica
 from mvcore.bandit.subsample import Subsample
 from mvcore.numerics.scores import adjusted_rand
 
-# Splits whose graphs are kept. Only a greedy policy gets past them, and it never returns.
-_KEPT_SPLITS = 16
-# Eigenvalues below this are zero but for rounding.
-_ZERO = 1e-5
+_PLENTY, _PLENTY_A_CLUSTER = 500, 12
+# Bounds the memory of graphs and eigenvectors. A draw that was dropped is made again.
+_KEPT_DRAWS = 32
+# The reward's one fitted constant. A cut through a cloud leaves a scatter of about 0.1.
+_BLUR = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,8 @@ class Scene:
     """The consensus graph, by position in ``rows``."""
 
     def __post_init__(self) -> None:
-        for array in (self.rows, self.points, *vars(self.edges).values()):
+        edges = self.edges
+        for array in (self.rows, self.points, edges.heads, edges.tails, edges.weights):
             array.flags.writeable = False
 
 
@@ -40,15 +42,15 @@ class Trial:
 
     k: int
     labels: np.ndarray
-    """A cluster for each of ``scene.rows``, as the first half has it."""
+    """A cluster for each of ``scene.rows``, as the first subsample has it."""
     other_labels: np.ndarray
-    """The same by the second half, or by the replica's iteration before."""
-    eigenvalues: np.ndarray
-    """The k + 1 smallest of the normalised Laplacian of the graph that gave ``labels``."""
+    """The same by the second subsample, or by the replica's iteration before."""
+    scatter: float
+    """How far the clusters are from being separate pieces of their graph, from 0 to 1."""
     scene: Scene
 
     def __post_init__(self) -> None:
-        for array in (self.labels, self.other_labels, self.eigenvalues):
+        for array in (self.labels, self.other_labels):
             array.flags.writeable = False
 
     @cached_property
@@ -61,14 +63,10 @@ class Trial:
         """How far that lies below the cut of a random partition with clusters as large."""
         return self.scene.edges.modularity(self.labels)
 
-    @cached_property
-    def firmness(self) -> float:
-        """1 if the k - 1 cuts made cost nothing beside the next, 0 if they cost as much.
-
-        By Cheeger's inequality, the root of an eigenvalue bounds the cost of its cut.
-        """
-        made, following = self.eigenvalues[1:-1].mean(), self.eigenvalues[-1]
-        return float(1 - np.sqrt(min(1, (made + _ZERO) / (following + _ZERO))))
+    @property
+    def sharpness(self) -> float:
+        """1 for separate pieces, and about a half for cuts through one continuous cloud."""
+        return (1 + _BLUR * self.scatter) ** -0.5
 
     @cached_property
     def agreement(self) -> float:
@@ -87,43 +85,36 @@ class Trials(Protocol):
         """Did the latest trial of this k end on a converged replica?"""
 
 
-class HalfTrials:
-    """Each trial splits the samples at random, and clusters the two halves apart.
+class SubsampleTrials:
+    """Each trial clusters two random subsamples apart, and extends both to all the samples.
 
-    Trials of one number share their split, whatever their k: arms then differ by their k rather
-    than by their luck, and one eigendecomposition serves them all.
+    Trials of one number share their subsamples, whatever their k: arms then differ by their k
+    rather than by their luck, and one eigendecomposition serves them all.
     """
 
-    def __init__(
-        self, scene: Scene, subsample: Callable[[np.ndarray], Subsample], seed: int
-    ) -> None:
-        self._scene, self._subsample, self._seed = scene, subsample, seed
-        self._splits: dict[int, list[Subsample]] = {}
+    def __init__(self, scene: Scene, draw: Callable[[int, int], list[Subsample]]) -> None:
+        self._scene, self._draw = scene, lru_cache(_KEPT_DRAWS)(draw)
         self._tried: set[int] = set()
         self.n_iterations = 0
 
     def run(self, k: int, number: int, k_max: int) -> Trial:
         self._tried.add(k)
-        first, second = self._halves(number)
-        labels, other_labels = (self._cluster(half, k, k_max) for half in (first, second))
-        return Trial(k, labels, other_labels, first.eigenvalues(k + 1), self._scene)
+        partitions, scatters = [], []
+        for subsample in self._draw(number, subsample_size(len(self._scene.rows), k)):
+            replica = subsample.replica(k, k_max).converge()
+            self.n_iterations += replica.n_iterations
+            partitions.append(subsample.extended(replica.labels))
+            scatters.append(subsample.scatter(replica.labels, k, k_max))
+        return Trial(k, partitions[0], partitions[1], float(np.mean(scatters)), self._scene)
 
     def converged(self, k: int) -> bool:
         return k in self._tried
 
-    def _halves(self, number: int) -> list[Subsample]:
-        if number in self._splits:
-            return self._splits[number]
-        order = np.random.default_rng([self._seed, number]).permutation(len(self._scene.rows))
-        halves = [self._subsample(np.sort(rows)) for rows in np.array_split(order, 2)]
-        if number < _KEPT_SPLITS:
-            self._splits[number] = halves
-        return halves
 
-    def _cluster(self, half: Subsample, k: int, k_max: int) -> np.ndarray:
-        replica = half.replica(k, k_max).converge()
-        self.n_iterations += replica.n_iterations
-        return half.extended(replica.labels)
+def subsample_size(n_samples: int, k: int) -> int:
+    """Half of the samples; for speed fewer, down to a quarter, where that is plenty."""
+    quick = max(_PLENTY, n_samples // 4)
+    return min(n_samples // 2, quick if quick >= _PLENTY_A_CLUSTER * k else n_samples)
 
 
 class IterationTrials:
@@ -144,7 +135,7 @@ class IterationTrials:
             self.n_iterations += 1
         labels = replica.labels.astype(np.int16)
         earlier = previous.astype(np.int16) if number else labels
-        return Trial(k, labels, earlier, self._whole.eigenvalues(k + 1), self._scene)
+        return Trial(k, labels, earlier, self._whole.scatter(labels, k, k_max), self._scene)
 
     def converged(self, k: int) -> bool:
         return k in self._replicas and self._replicas[k].converged

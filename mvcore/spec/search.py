@@ -1,13 +1,18 @@
 """BanditClustering's parameters."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from mvcore.spec.model import MAX_CLUSTERS
-from mvcore.spec.setting import declare, settings_of
+from mvcore.spec.model import MAX_CLUSTERS, MODEL_SETTINGS
+from mvcore.spec.run import RunSpec
+from mvcore.spec.setting import Setting, declare, settings_of
 
 USUAL_EPSILON = 0.1
 OPTIMISTIC_VALUE = 1.0
+
+
+def _as_in_cpspan(name: str) -> dict[str, Setting]:
+    return {"setting": MODEL_SETTINGS[name]}
 
 
 @dataclass(repr=False, eq=False)
@@ -46,15 +51,15 @@ class SearchSettings:
         int, 1, 10_000,
     )  # fmt: skip
     trial: str = declare(
-        "halves", "A pull runs",
-        "Halves clusters two random halves of the samples, afresh each time. Iteration, as in the "
-        "paper, advances one clustering of all the samples by a step.",
-        str, choices=("halves", "iteration"),
+        "subsamples", "A pull runs",
+        "Either a clustering of two random subsamples, drawn afresh each time, or, as in the "
+        "paper, one more iteration of a clustering of all the samples.",
+        str, choices=("subsamples", "iteration"),
     )  # fmt: skip
     reward: Any = declare(
         "contrast", "Reward",
-        "Contrast pays for clusters that cut fewer edges than chance would, are hard to split, and "
-        "are found again. Connectivity, nearest to the paper, counts only the cut.",
+        "Contrast pays for clusters that cut fewer edges than chance would, are sharply parted, "
+        "and recur. Connectivity, nearest to the paper, counts only the cut.",
         str, choices=("contrast", "connectivity"),
     )  # fmt: skip
     alpha: float = declare(
@@ -83,6 +88,9 @@ class SearchSettings:
         "Larger data is searched on this many samples, which the others then follow.",
         int, 100, float("inf"),
     )  # fmt: skip
+    scaling: str = field(default="auto", metadata=_as_in_cpspan("scaling"))
+    view_scaling: Any = field(default=None, metadata=_as_in_cpspan("view_scaling"))
+    view_weights: Any = field(default=None, metadata=_as_in_cpspan("view_weights"))
     random_state: Any = None
 
     @property
@@ -93,4 +101,11 @@ class SearchSettings:
         return "epsilon_greedy" if tuned else "contenders"
 
 
+SHARED_WITH_CPSPAN = ("scaling", "view_scaling", "view_weights")
 SEARCH_SETTINGS = settings_of(SearchSettings)
+
+
+def from_run(spec: RunSpec) -> dict[str, Any]:
+    """The parameters that make a search see the data as that run's fit does."""
+    shared = {name: x for name, x in spec.model_settings().items() if name in SHARED_WITH_CPSPAN}
+    return shared | {"random_state": spec.seed}

@@ -5,7 +5,13 @@ from typing import Any
 import streamlit as st
 
 from mvcore.spec import spell
-from mvcore.spec.search import OPTIMISTIC_VALUE, SEARCH_SETTINGS, USUAL_EPSILON, SearchSettings
+from mvcore.spec.search import (
+    OPTIMISTIC_VALUE,
+    SEARCH_SETTINGS,
+    USUAL_EPSILON,
+    SearchSettings,
+    from_run,
+)
 from mvui.shell import controls, search_state, state
 
 _NAMES = {
@@ -13,7 +19,7 @@ _NAMES = {
     "ucb": "UCB",
     "connectivity": "Connectivity (paper)",
     "fusion": "Fusion (paper)",
-    "halves": "Two halves",
+    "subsamples": "Two subsamples",
     "iteration": "One iteration (paper)",
 }
 _STEPS = {"epsilon": 0.05, "initial_value": 0.1, "alpha": 1.0, "budget": 10}
@@ -38,7 +44,7 @@ def search_settings() -> dict[str, Any]:
         _choice("replica", now.replica)
         _choice("trial", now.trial)
         _numbers(now, budget="auto")
-    return search_state.changes() | {"random_state": state.spec().seed}
+    return search_state.changes() | from_run(state.spec())
 
 
 def complaint(settings: dict[str, Any]) -> str:

@@ -28,14 +28,14 @@ _STYLE = """<style>
 .st-key-answer {min-height: 3.9rem}
 </style>"""
 _TRIALS = {
-    "halves": "A pull clusters two random halves of the samples into k",
+    "subsamples": "A pull clusters two random subsamples into k",
     "iteration": "A pull improves that k's clusters by one step",
 }
 _REWARDS = {
-    "contrast": "pays for clusters that cut fewer edges than chance, are hard to split, and recur",
+    "contrast": "pays for clusters that cut fewer edges than chance, are sharply parted, and recur",
     "connectivity": "pays for cutting few edges, with an allowance that favours a larger k",
 }
-_SECOND_OPINIONS = {"halves": "the other half", "iteration": "the iteration before"}
+_SECOND_OPINIONS = {"subsamples": "the other subsample", "iteration": "the iteration before"}
 
 
 def preview(layout: Job, data: MultiViewData) -> None:
@@ -121,7 +121,7 @@ def _account(pull: Pull, settings: SearchSettings) -> str:
         terms = f"1 − cut {trial.cut:.2f} − allowance {allowance(trial, settings.alpha):.2f}"
     else:
         terms = (
-            f"modularity {trial.modularity:.2f} × firmness {trial.firmness:.2f} × "
+            f"modularity {trial.modularity:.2f} × sharpness {trial.sharpness:.2f} × "
             f"agreement {trial.agreement:.2f}"
         )
     return f"Reward <b>{pull.reward:.2f}</b> = {terms}" if pull.reward else f"No reward: {terms}"
@@ -130,10 +130,10 @@ def _account(pull: Pull, settings: SearchSettings) -> str:
 def _key(settings: SearchSettings) -> str:
     second = _SECOND_OPINIONS[settings.trial]
     terms = (
-        "**Modularity**: how much less edge weight is cut than by chance. **Firmness**: how cheap "
-        f"the cuts made are, beside the next one. **Agreement**: how well {second} matches. "
+        "**Modularity**: how much less edge weight is cut than by chance. **Sharpness**: 1 if the "
+        f"clusters are separate pieces of the graph. **Agreement**: how well {second} matches. "
     )
     return (
         f"{terms if settings.reward == 'contrast' else ''}A dot in a sample: {second} puts it "
-        "elsewhere. Whiskers and bands are two standard errors."
+        "elsewhere. Whiskers and bands are 90% intervals."
     )

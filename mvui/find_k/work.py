@@ -10,11 +10,12 @@ from mvcore.bandit import BanditClustering, Comparison, Evidence, Pull, Scene
 from mvcore.bandit.regret import Replay, replay_policies
 from mvcore.data import MultiViewData
 from mvcore.layout.projection import MOST_POINTS, project
+from mvcore.spec.search import SHARED_WITH_CPSPAN
 from mvui.figures.edges import Network
 from mvui.shell import jobs, state
 from mvui.shell.jobs import Job
 
-_GRAPH_SETTINGS = ("n_neighbors", "min_votes", "n_landmarks", "random_state")
+_GRAPH_SETTINGS = ("n_neighbors", "min_votes", "n_landmarks", "random_state", *SHARED_WITH_CPSPAN)
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,14 @@ import streamlit as st
 
 from mvcore.errors import InputError
 from mvcore.spec import spell
-from mvcore.spec.search import SEARCH_SETTINGS
+from mvcore.spec.search import SEARCH_SETTINGS, SHARED_WITH_CPSPAN
 
 # The name "alpha" belongs to CPSPAN's weight in the URL.
-URL_KEYS = {name: name for name in SEARCH_SETTINGS} | {"alpha": "allowance"}
+URL_KEYS = {
+    name: "allowance" if name == "alpha" else name
+    for name in SEARCH_SETTINGS
+    if name not in SHARED_WITH_CPSPAN
+}
 
 
 def changes() -> dict[str, Any]:

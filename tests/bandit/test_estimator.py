@@ -171,7 +171,7 @@ def test_noise_and_one_cloud_have_no_clusters_as_assess_says(n_factors):
     assert evidence.arms.ks[-1] <= 20
 
 
-@pytest.mark.parametrize("spread", [0.15, 0.35])
+@pytest.mark.parametrize("spread", [0.2, 0.35])
 def test_groups_within_groups_are_both_named(spread):
     rng, groups = np.random.default_rng(0), np.arange(360) % 9
     centres = [

@@ -1,5 +1,7 @@
 """The consensus graph, rewards, policies and replicas, each against values worked out by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -11,7 +13,7 @@ from mvcore.bandit.policies import contenders, epsilon_greedy, upper_confidence_
 from mvcore.bandit.regret import replay_policies
 from mvcore.bandit.replicas import FusionReplica, SpectralReplica
 from mvcore.bandit.rewards import connectivity, contrast
-from mvcore.bandit.subsample import Spectrum
+from mvcore.bandit.subsample import Spectrum, Subsample
 
 TRIANGLES = [(0, 1), (0, 2), (1, 2), (3, 4), (3, 5), (4, 5)]
 HALVES = np.array([0, 0, 0, 1, 1, 1])
@@ -52,26 +54,32 @@ def test_only_views_that_observe_both_ends_vote():
 
 def test_rewards_of_two_triangles_and_a_bridge():
     scene = Scene(np.arange(6), np.eye(6), Edges.of(graph_of([*TRIANGLES, (2, 3)])))
-    trial = Trial(2, HALVES, np.array([1, 1, 0, 0, 0, 0]), np.array([0, 0.1, 0.4]), scene)
+    trial = Trial(2, HALVES, np.array([1, 1, 0, 0, 0, 0]), 0.1, scene)
     assert (trial.cut, trial.modularity) == pytest.approx((1 / 7, 1 / 2 - 1 / 7))
     assert connectivity(trial, alpha=5) == pytest.approx(1 - 1 / 7 - 0.25)
     assert trial.agreement == pytest.approx((4 - 2.8) / (6.5 - 2.8))
     assert contrast(trial) == pytest.approx(5 / 14 * 0.5 * 12 / 37, 1e-3)
 
 
+def test_scatter_is_zero_only_for_the_pieces_of_a_graph():
+    whole = Subsample(None, None, 0, np.arange(6), graph_of(TRIANGLES))
+    assert whole.scatter(HALVES, 2, 2) == pytest.approx(0, abs=1e-6)
+    assert whole.scatter(np.array([0, 0, 1, 1, 1, 1]), 2, 2) == pytest.approx(1 / 4)
+
+
 def test_q_is_the_mean_and_its_interval_narrows():
     arms = arms_after([0.2], [0.3, 0.5], [])
     assert arms.values == pytest.approx([0.2, 0.4, 1])
     assert (arms.leader, arms.challenger, arms.settled) == (3, 4, False)
-    assert arms.errors == pytest.approx([0.06, np.sqrt(0.02 + 0.06**2) / 2, np.inf])
-    assert arms.after(3, 0.4).errors[1] == pytest.approx(arms.errors[1] * 2 / 3)
+    assert arms.errors == pytest.approx([np.sqrt(0.02), np.sqrt(0.04) / 2, np.inf])
+    assert arms.after(3, 0.4).errors[1] == pytest.approx(np.sqrt(0.03) / 3)
     assert arms.widened(6).values == pytest.approx([0.2, 0.4, 1, 1, 1])
 
 
 def test_a_search_settles_once_no_other_k_can_be_much_better():
     assert arms_after([0.2], [0.5] * 3).settled
     assert not arms_after([0.2], [0.5]).settled
-    assert not arms_after([0.4], [0.5] * 3).settled
+    assert not arms_after([0.45], [0.5] * 3).settled
     assert arms_after([0.4] * 3, [0.5] * 3).settled
     assert arms_after([0.5] * 20, [0.5] * 20).settled
 
@@ -87,7 +95,7 @@ def test_epsilon_is_the_share_of_random_pulls():
 def test_bounds_decide_for_ucb_and_the_contenders():
     assert contenders(arms_after([0.5], []), None).k == 3
     assert upper_confidence_bound(arms_after([0.5], []), None).k == 3
-    surely_ahead = arms_after([0.1], [0.5] * 4, [0.35])
+    surely_ahead = arms_after([0.1], [0.5] * 4, [0.4])
     assert upper_confidence_bound(surely_ahead, None).k == 3
     assert contenders(surely_ahead, None).k == 4
     assert contenders(arms_after([0.1], [0.5], [0.45] * 2), None).k == 3
@@ -95,11 +103,15 @@ def test_bounds_decide_for_ucb_and_the_contenders():
 
 def test_a_close_race_gives_the_range_and_the_chance():
     arms = arms_after([0.1], [0.49, 0.45], [0.5, 0.46], [0.47, 0.45], [0.1], [0.44, 0.46])
-    evidence = Evidence(arms, Structure(True, 3, ""), None, None, arms.pulls > 0, False, 0)
+    evidence = Evidence(arms, Structure(True, 3, ""), 0.9, None, None, arms.pulls > 0, False, 0)
     assert evidence.plausible == (3, 4, 5, 7)
-    assert evidence.statement.startswith("k = 4 leads, but 3 to 5 and 7 are all plausible")
+    assert evidence.statement.endswith("3 to 5 and 7 are plausible.")
     assert 0.25 < evidence.chances[2] == evidence.chances.max() < 0.5
     assert f"{evidence.chances[2]:.0%}" in evidence.statement
+    clear = replace(evidence, arms=arms_after([0.35] * 9, [0.5] * 9, [0.4] * 9))
+    assert clear.statement == "k = 3 stands out, ahead of k = 4 (Q 0.500 against 0.400)."
+    vague = replace(clear, agreement=0.5)
+    assert vague.plausible == (3, 4) and "k is rough" in vague.statement
 
 
 def test_contenders_name_the_best_arm_more_often_than_even_pulls():

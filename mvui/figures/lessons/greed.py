@@ -23,7 +23,7 @@ def cuts_figure(landscape: Landscape, k: int) -> go.Figure:
 
 
 def pulls_figure(landscape: Landscape, k: int, greedy: Play) -> go.Figure:
-    """Every reward that each bandit earned, its Q with two standard errors, and its pulls."""
+    """Every reward that each bandit earned, its Q with its 90% interval, and its pulls."""
     traces: list[dict[str, object]] = []
     for name, play, colour, side in (
         ("greedy bandit", greedy, WARM, -0.2),

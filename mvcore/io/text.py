@@ -21,7 +21,8 @@ from mvcore.tables.contents import Contents
 from mvcore.tables.table import Table, Text, as_slice, from_cells
 
 _USUAL_ENCODINGS = ["utf-8", "windows-1252"]  # a byte-order mark comes before both
-_GAPS = ["", *(one for gap in numbers.ABSENT_SPELLINGS for one in (gap, gap.upper(), gap.title()))]
+# Rarer ones take the slow way: Arrow builds a table of these for each column.
+_GAPS = ["", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "?"]
 _MOST_SKIPPED = 100_000
 _GCT = re.compile(rb"#1\.[23]\s*?[\r\n]+(\d+)\t\d+(?:\t\d+\t(\d+))?[ \t]*[\r\n]+")
 

@@ -2,7 +2,6 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,15 +11,13 @@ from mvcore.cpspan.embedder import Embedder, LatentMap, Moment, half_whitening
 from mvcore.cpspan.networks import Network, encode
 from mvcore.cpspan.prototypes import Prototypes, find_prototypes
 from mvcore.data import MultiViewData
+from mvcore.data.by_view import given_scalings, given_weights
 from mvcore.data.preprocess import Preprocessor
-from mvcore.errors import InputError, name_some
+from mvcore.errors import InputError
 from mvcore.numerics.kmeans import lloyd, seed_centres
 from mvcore.partition import best_partition
 from mvcore.partition.mixture import stack_views
 from mvcore.spec import ModelSettings
-
-# A view of weight 0 must still place the samples that have no other.
-_LEAST_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -57,9 +54,8 @@ class Training:
         cls, data: MultiViewData, settings: ModelSettings, rng: np.random.Generator
     ) -> Training:
         device, k = torch.device(settings.device), settings.n_clusters
-        given = _given_weights(settings.view_weights, data.view_names)
-        scalings = dict.fromkeys(data.view_names, settings.scaling)
-        scalings.update(settings.view_scaling or ())
+        given = given_weights(settings.view_weights, data.view_names)
+        scalings = given_scalings(settings.scaling, settings.view_scaling, data.view_names)
         preprocessor = Preprocessor(scalings, settings.n_components).fit(data, rng)
         features = preprocessor.transform(data)
         groups, view_weights = (
@@ -140,18 +136,3 @@ class Training:
         """The encoders of this moment, which further training leaves as they are."""
         encoder = deepcopy(self.encoder)
         return Embedder(self.preprocessor, self.input_gain, encoder, self.snapshot().latent_map)
-
-
-def _given_weights(given: Any, views: list[str]) -> np.ndarray | None:
-    """The user's weight for each view, the largest being 1."""
-    if given is None:
-        return None
-    by_name = dict(given)
-    if unknown := [name for name in by_name if name not in views]:
-        raise InputError(
-            f"view_weights names the view {name_some(unknown)}; the views are {name_some(views)}."
-        )
-    weights = np.array([by_name.get(name, 1) for name in views], dtype=np.float32)
-    if not weights.any():
-        raise InputError("view_weights gives every view the weight 0.")
-    return (weights / weights.max()).clip(min=_LEAST_WEIGHT)

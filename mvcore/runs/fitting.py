@@ -16,6 +16,7 @@ from mvcore.numerics.arrays import label_codes
 from mvcore.runs.record import Run, Samples, Status, Step
 from mvcore.runs.scoring import final_scores, scored_steps
 from mvcore.spec import RECIPES, SETTINGS, ModelSettings, RunSpec
+from mvcore.spec.search import from_run
 
 if TYPE_CHECKING:
     from mvcore.cpspan.estimator import CPSPAN
@@ -89,11 +90,11 @@ def find_k(
     if spec.k is not None:
         return spec.k, ""
     found = {} if checkpoints is None else checkpoints
-    key = f"k/{shown.fingerprint}/{spec.seed}"
+    key = f"k/{shown.fingerprint}/{from_run(spec)}"
     if (answer := found.get(key)) is None:
         from mvcore.bandit import BanditClustering
 
-        search = BanditClustering(random_state=spec.seed).fit(shown)
+        search = BanditClustering(**from_run(spec)).fit(shown)
         doubt = "" if search.evidence_.stands_out else search.evidence_.statement
         answer = found[key] = int(search.n_clusters_), doubt
     return answer

@@ -30,8 +30,8 @@ def spectral_embedding(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The largest eigenvalues of D^-1/2 A D^-1/2, descending, and their vectors as columns.
 
-    Large graphs use Chebyshev-filtered subspace iteration (Zhou and Saad, 2007). Unlike Lanczos
-    it finds every copy of a repeated eigenvalue, which a graph in several pieces has.
+    Large graphs use Chebyshev-filtered subspace iteration (Zhou and Saad, 2007). Unlike SciPy's
+    ``eigsh``, which is as fast, it finds each copy of the repeated eigenvalue of a graph in pieces.
     """
     n_samples = graph.shape[0]
     scale = sparse.diags_array(np.maximum(graph.sum(axis=1), 1e-12) ** -0.5)

@@ -78,7 +78,7 @@ def best_partition(
     metric = leading.evened()
     best = in_metric = _Candidate.of(restarted_kmeans(metric.points, n_clusters, rng), mixture)
     # A graph is costly, so it is built only in the metric where k-means does best.
-    for other in (leading, flattened):
+    for other in (leading, flattened) if _has_one_direction(leading) else (flattened,):
         trial = _Candidate.of(trial_partition(other, n_clusters, rng), mixture)
         if trial.beats(in_metric, leading.weights, _CLEAR_LEAD):
             metric, in_metric = other, trial
@@ -102,6 +102,12 @@ def best_partition(
         if kept > before / 2 and wider.beats(best, unmuted.weights, _CLEAR_LEAD):
             best, metric = wider, unmuted
     return refine_partition(mixture, best.labels, device, metric.weights)
+
+
+def _has_one_direction(metric: Metric) -> bool:
+    """Whitening drowns clusters that lie along a line, where one component holds most variance."""
+    energies = [np.einsum("ij,ij->j", x, x) + 1e-12 for x in metric.views]
+    return bool(np.average([x.max() / x.sum() for x in energies], weights=metric.weights) > 0.5)
 
 
 def _neighbor_graph(metric: Metric, n_clusters: int) -> sparse.csr_array:

@@ -4,7 +4,6 @@ k-means on the leading components is the steadiest guess. The cut of a neighbour
 challenges it, and wins if the views support it more. The views' votes then improve the winner.
 """
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,45 +12,20 @@ from scipy import sparse
 from mvcore.numerics.graph import pivoted_partition, spectral_embedding, tapered_graph
 from mvcore.numerics.kmeans import kmeans_from
 from mvcore.numerics.neighbors import Device, nearest, unit_rows
+from mvcore.partition.comparing import Candidate, slices
 from mvcore.partition.metric import Metric, propose_metrics, restarted_kmeans, trial_partition
 from mvcore.partition.mixture import ViewMixture
 from mvcore.partition.voting import refine_partition
 
 # A sample's neighbours number about as many as a cluster holds, within these limits.
 _FEWEST_NEIGHBORS, _MOST_NEIGHBORS = 6, 32
-# A partition follows a gap in the data if it cuts at most the first share of the edges. Another
-# slices through clusters if it cuts so many times that, and more than a stray share.
-_GAP, _MORE_THAN_A_GAP, _STRAY_EDGES = 0.008, 4, 0.002
-# Without a gap it takes this many times the edges, and a lower likelihood as well.
-_FAR_MORE = 6
-# Setting a few stray samples apart cuts little too, and proves nothing.
-_FEWEST_MEMBERS = 4
 # Among more clusters than this, one sliced cluster no longer shows in the count of cut edges.
 _MOST_WITH_RARE = 8
-# The weight of the unbounded likelihood beside the bounded information: it decides between
-# partitions that the views predict equally well.
-_LIKELIHOOD_WEIGHT = 0.3
 # With this many samples the graph and k-means meet on equal terms. With a quarter as many the graph
 # must lead by three standard errors, since it follows chance; with far more, it wins a near tie.
 _SMALL_STUDY = 400
 # The standard errors by which another metric must lead.
 _CLEAR_LEAD = 2
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    labels: np.ndarray
-    support: np.ndarray  # (views, samples), in nats
-
-    @classmethod
-    def of(cls, labels: np.ndarray, mixture: ViewMixture) -> _Candidate:
-        likelihood = _LIKELIHOOD_WEIGHT * mixture.gains(labels)[:, None]
-        return cls(labels, mixture.information(labels) + likelihood)
-
-    def beats(self, other: _Candidate, weights: np.ndarray, errors: float) -> bool:
-        """Do the views support this more than ``other``, by so many standard errors?"""
-        lead = np.einsum("v,vn->n", weights, self.support - other.support)
-        return bool(lead.mean() > errors * lead.std() / np.sqrt(len(lead)))
 
 
 def best_partition(
@@ -76,28 +50,29 @@ def best_partition(
         views, observed, n_clusters, device, weights, floors
     )
     metric = leading.evened()
-    best = in_metric = _Candidate.of(restarted_kmeans(metric.points, n_clusters, rng), mixture)
+    best = in_metric = Candidate.of(restarted_kmeans(metric.points, n_clusters, rng), mixture)
     # A graph is costly, so it is built only in the metric where k-means does best.
     for other in (leading, flattened) if _has_one_direction(leading) else (flattened,):
-        trial = _Candidate.of(trial_partition(other, n_clusters, rng), mixture)
+        trial = Candidate.of(trial_partition(other, n_clusters, rng), mixture)
         if trial.beats(in_metric, leading.weights, _CLEAR_LEAD):
             metric, in_metric = other, trial
+
     graph = _neighbor_graph(metric, n_clusters)
-    slices = partial(_slices, graph=graph, mixture=mixture, weights=metric.weights)
-    vectors = spectral_embedding(graph, n_clusters, rng)[1]
-    cut = kmeans_from(unit_rows(vectors), pivoted_partition(vectors), n_clusters)[0]
-    challenger, errors = _Candidate.of(cut, mixture), _SMALL_STUDY / len(observed) - 1
-    if slices(best.labels, cut) or (
-        challenger.beats(best, metric.weights, errors) and not slices(cut, best.labels)
+    slices_more = partial(slices, graph=graph, mixture=mixture, weights=metric.weights)
+    cut = Candidate.of(_spectral_partition(graph, n_clusters, rng), mixture)
+    if slices_more(best.labels, cut.labels) or (
+        cut.beats(best, metric.weights, _SMALL_STUDY / len(observed) - 1)
+        and not slices_more(cut.labels, best.labels)
     ):
-        best = challenger
-    if n_clusters <= _MOST_WITH_RARE and slices(
-        best.labels, distant := _by_distance(leading, n_clusters, rng)
-    ):
-        best = _Candidate.of(distant, mixture)
+        best = cut
+
+    if n_clusters <= _MOST_WITH_RARE:
+        distant = _by_distance(leading, n_clusters, rng)
+        best = Candidate.of(distant, mixture) if slices_more(best.labels, distant) else best
+
     if unmuted is not None:
         # A view that agrees with no other may still be the only one to part two clusters.
-        wider = _Candidate.of(trial_partition(unmuted, n_clusters, rng), mixture)
+        wider = Candidate.of(trial_partition(unmuted, n_clusters, rng), mixture)
         kept, before = (one.support.mean(axis=1) @ leading.weights for one in (wider, best))
         if kept > before / 2 and wider.beats(best, unmuted.weights, _CLEAR_LEAD):
             best, metric = wider, unmuted
@@ -116,6 +91,13 @@ def _neighbor_graph(metric: Metric, n_clusters: int) -> sparse.csr_array:
     return tapered_graph(nearest(points, points, count, exclude_self=True, device=metric.device)[0])
 
 
+def _spectral_partition(
+    graph: sparse.csr_array, n_clusters: int, rng: np.random.Generator
+) -> np.ndarray:
+    vectors = spectral_embedding(graph, n_clusters, rng)[1]
+    return kmeans_from(unit_rows(vectors), pivoted_partition(vectors), n_clusters)[0]
+
+
 def _by_distance(metric: Metric, n_clusters: int, rng: np.random.Generator) -> np.ndarray:
     """k-means on distances. Angles spread a large cluster over the sphere, and hide a rare one."""
     views = [
@@ -123,27 +105,3 @@ def _by_distance(metric: Metric, n_clusters: int, rng: np.random.Generator) -> n
         for x, weight in zip(metric.views, metric.weights, strict=True)
     ]
     return restarted_kmeans(np.hstack(views) * len(metric.observed) ** 0.5, n_clusters, rng)
-
-
-def _slices(
-    labels: np.ndarray,
-    rival: np.ndarray,
-    graph: sparse.csr_array,
-    mixture: ViewMixture,
-    weights: np.ndarray,
-) -> bool:
-    """Do ``labels`` cut through clusters that ``rival`` leaves whole?
-
-    The views' support favours round clusters of one size. It would slice through rings and
-    crescents, and halve a large cluster rather than set a rare one apart.
-    """
-    edges = graph.tocoo()
-    shares = edges.data / max(edges.data.sum(), 1e-12)
-    own, least = (shares[x[edges.row] != x[edges.col]].sum() for x in (labels, rival))
-    if np.bincount(rival, minlength=mixture.n_clusters).min() < _FEWEST_MEMBERS:
-        return False
-    if least < _GAP:
-        return bool(own > _MORE_THAN_A_GAP * least + _STRAY_EDGES)
-    return bool(
-        own > _FAR_MORE * least and mixture.gains(rival) @ weights > mixture.gains(labels) @ weights
-    )

@@ -1,7 +1,7 @@
 """Choose how to measure likeness between samples. No one way suits all data.
 
 A view's leading components suit noisy data, and flattening them suits data with strong nuisance
-directions, such as lighting. k-means is tried in each metric, and the better partition decides.
+directions, such as lighting.
 """
 
 from dataclasses import dataclass, replace

@@ -43,7 +43,8 @@ def _is_last_resort(joining: Joining) -> bool:
     views = {offer: key for offer, key in joining.items() if offer.part.role == "views"}
     if _turned(joining) >= views.keys():
         return not any(o.leaning == "columns" or _row_names(o) for o in views)
-    if any(not o.leaning and views[o].numbering for o in _turned(views)):
+    against = any(o.leaning == "columns" for o in views.keys() - _turned(views))
+    if against and any(views[o].numbering for o in _turned(views)):
         return True
     numbers = [key for key in views.values() if key.rank == ROW_NUMBERS]
     return len(numbers) == len(views) or any(roles.is_unnamed(key.name) for key in numbers)

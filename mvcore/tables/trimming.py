@@ -56,7 +56,9 @@ def trim_to_match(offers: list[Offer], exact: Joining, use: bool, notes: list[st
         (first, cores), (second, _) = cuts[a][best[a]], cuts[b][best[b]]
         twins = second.values.take(pc.index_in(best[a].values, best[b].values))
         near = pc.and_(pc.not_equal(first.values, twins), pc.not_equal(cores, ""))
-        if 2 * near.true_count <= min(len(best[a].filled), len(best[b].filled)):
+        short, long = sorted((len(best[a].filled), len(best[b].filled)))
+        # Bare numbers, such as those of gene 1 to gene 5, are found among any others.
+        if 2 * near.true_count <= (short if best[a].numbers is None else max(short, long / 2)):
             continue
         ours, theirs, core = (str(ids.filter(near)[0]) for ids in (first.values, twins, cores))
         if not use:

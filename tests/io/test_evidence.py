@@ -98,6 +98,14 @@ def test_frames_without_ids_take_named_labels_by_position():
     assert MultiViewData([A, B], labels=pd.Series(ORDER, WORDS)).labels.tolist() == list(ORDER)
 
 
+def test_numbered_samples_in_a_header_beat_numbered_features(make):
+    a, b = (frame.rename("{:04}".format).rename_axis("sample") for frame in (A, B))
+    b = pd.concat([b.add_prefix(f"{i} ") for i in range(3)], axis=1)
+    b.columns = [f"protein {j}" for j in range(6)]
+    data = load(make.csv("a.csv", a), make.csv("b.csv", b.iloc[ORDER].T))
+    np.testing.assert_array_equal(data.views[1], b)
+
+
 def test_counts_are_not_taken_for_ids(joined):
     a, b = (pd.DataFrame(np.random.default_rng(s).integers(0, 400, (N, 300))) for s in (0, 1))
     data = joined(a.add_prefix("g"), b.add_prefix("g"))

@@ -21,6 +21,8 @@ _PLAYER = "document.querySelector('.mv-player').parentElement.mvPlayer"
 
 
 def screenshot(app: App, page: Page) -> Image.Image:
+    page.get_by_role("slider", name="Beta").wait_for()
+    page.get_by_test_id("stSkeleton").first.wait_for(state="detached")
     app.painted(page)
     return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
 

@@ -26,16 +26,11 @@ class Slide:
     shift: Shift | None = None
 
 
-def unmatched_epochs(settings: ModelSettings) -> int:
-    """How many epochs of alignment go by before the prototypes are matched."""
-    return 0 if settings.anchors == "groups" else settings.warmup_epochs
-
-
 def stages_of(frame: Frame, settings: ModelSettings) -> tuple[str, ...]:
     """The stages that show this frame."""
     if frame.stage != "align":
         return ("embed",) if frame.stage == "pretrain" else ("impute", "cluster")
-    matched = frame.epoch > settings.pretrain_epochs + unmatched_epochs(settings)
+    matched = frame.epoch > settings.pretrain_epochs + settings.unmatched_epochs()
     return ("align",) if matched or not settings.alpha else ("approach",)
 
 

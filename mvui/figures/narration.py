@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mvcore.layout.shift import Shift
-from mvcore.layout.stages import Slide, unmatched_epochs
+from mvcore.layout.stages import Slide
 from mvcore.runs import Samples, Step
 from mvcore.spec import ModelSettings
 from mvui.figures.training import losses_in_use
@@ -87,7 +87,7 @@ def formula_notes(settings: ModelSettings) -> str:
         * ("pull" in in_use),
         "Alignment is measured in whitened coordinates." * (settings.normalize and len(in_use) > 1),
     ]
-    if "prototype" in in_use and (late := unmatched_epochs(settings)):
+    if "prototype" in in_use and (late := settings.unmatched_epochs()):
         notes.insert(1, f"Prototype alignment joins after {late} epochs of alignment.")
     return " ".join(filter(None, notes))
 

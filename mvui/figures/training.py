@@ -8,7 +8,6 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mvcore.cpspan.frames import Frame
-from mvcore.layout.stages import unmatched_epochs
 from mvcore.runs import Step
 from mvcore.spec import ModelSettings
 from mvui.figures.theme import ALERT, MUTED, SEQUENTIAL, new_figure, plain
@@ -25,9 +24,7 @@ _LOSSES = {
 
 def losses_in_use(settings: ModelSettings) -> dict[str, str]:
     """The fields of ``Losses`` that training lowers under these settings, and their names."""
-    epochs = np.inf if settings.align_epochs is None else settings.align_epochs
-    alpha = settings.alpha * (epochs > 0)
-    beta = settings.beta * (epochs > unmatched_epochs(settings))
+    alpha, beta = (0, 0) if settings.align_epochs == 0 else (settings.alpha, settings.beta)
     weights = (1, alpha, beta, beta * (settings.anchors == "groups"))
     return dict(term for term, weight in zip(_LOSSES.items(), weights, strict=True) if weight)
 

@@ -91,14 +91,14 @@ def test_the_same_values_under_corrected_names_are_trained_anew(app):
             for v, view in enumerate(data.views)
         ]
         files = [
-            {"name": f"{feature}_{v}.csv", "mimeType": "text/csv", "buffer": text.encode()}
+            {"name": f"table_{v}.csv", "mimeType": "text/csv", "buffer": text.encode()}
             for v, text in enumerate(table.to_csv(index=False) for table in tables)
         ]
         if attempt:
             page.get_by_role("link", name="Your data").click()
-            page.get_by_text("Read earlier").wait_for()
+            page.get_by_text("In use on every page").wait_for()
         page.locator("input[type=file]").set_input_files(files)
-        page.get_by_text(f"{feature}_1").first.wait_for()
+        page.get_by_role("button", name="Use this data").wait_for()
         app.settle(page)
         app.press(page, "Train on it")
         page.get_by_role("tab", name="Features").click()

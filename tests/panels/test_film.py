@@ -69,7 +69,6 @@ def test_without_alpha_and_beta_nothing_is_called_aligned(fit):
     [
         ({}, ["reconstruction", "sample", "prototype", "pull"]),
         ({"recipe": "plain"}, ["reconstruction", "sample", "prototype"]),
-        ({"recipe": "plain", "align_epochs": 2}, ["reconstruction", "sample"]),
         ({"beta": 0}, ["reconstruction", "sample"]),
         ({"recipe": "paper", "alpha": 0}, ["reconstruction", "prototype"]),
         ({"align_epochs": 0}, ["reconstruction"]),

@@ -50,7 +50,7 @@ def mixture(seed: int) -> MultiViewData:
         imbalance=rng.uniform(2, 5),
         random_state=rng,
     )
-    return hide_views(full, rng.choice([0, 0.1, 0.2, 0.3]), random_state=rng)
+    return hide_views(full, float(rng.choice([0, 0.1, 0.2, 0.3])), random_state=rng)
 
 
 def class_subset(data: MultiViewData, seed: int) -> MultiViewData:

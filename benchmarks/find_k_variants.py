@@ -13,7 +13,7 @@ from benchmarks.find_k import PUBLISHED_NMI, nmi
 from benchmarks.timing import print_table
 from mvcore import BanditClustering
 
-PAPER = {
+PAPER: dict[str, Any] = {
     "trial": "iteration",
     "policy": "epsilon_greedy",
     "reward": "connectivity",

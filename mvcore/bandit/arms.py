@@ -1,13 +1,13 @@
 """What the pulls have taught about each k: its Q, and how far that may be from the truth."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 # A few rewards may agree by luck, so every arm counts one more deviation: that of all arms
-# together, and at least this share of the best Q.
-_LEAST_DEVIATION = 0.1
+# together, and at least this.
+_LEAST_DEVIATION = 0.05
 _FEWEST_LEADER_PULLS = 3
 TOLERANCE = 0.05
 """A k whose mean reward is within this share of the best is as good an answer."""
@@ -41,7 +41,10 @@ class Arms:
     def widened(self, k_max: int) -> Arms:
         more = Arms.untried(self.ks[-1] + 1, k_max, self.initial_value)
         names = ("ks", "values", "pulls", "rewards", "squares")
-        return replace(self, **{n: np.append(getattr(self, n), getattr(more, n)) for n in names})
+        ks, values, pulls, rewards, squares = (
+            np.append(getattr(self, name), getattr(more, name)) for name in names
+        )
+        return Arms(ks, values, pulls, rewards, squares, self.initial_value)
 
     def after(self, k: int, reward: float) -> Arms:
         """Q <- Q + (R - Q) / pulls, the running mean."""
@@ -69,7 +72,7 @@ class Arms:
     def errors(self) -> np.ndarray:
         """The standard error of each Q; infinite before its first pull."""
         pooled = self.squares.sum() / max(self.pulls.sum() - np.count_nonzero(self.pulls), 1)
-        deviation = np.sqrt(self.squares + max(pooled, (_LEAST_DEVIATION * self.best) ** 2))
+        deviation = np.sqrt(self.squares + max(pooled, _LEAST_DEVIATION**2))
         return np.where(self.pulls > 0, deviation / self.pulls.clip(1), np.inf)
 
     @property

@@ -64,9 +64,12 @@ class Landmarks:
         """The fused graph: each landmark joined to its nearest over all the views."""
         return self._graph(unit_rows(self.points))
 
-    def graph_among(self, rows: np.ndarray, shares: np.ndarray) -> sparse.csr_array:
-        """The fused graph of ``rows`` alone, with each column given only that share of its say."""
-        return self._graph(unit_rows(self.points[rows] * np.sqrt(shares)))
+    def graph_among(self, rows: np.ndarray, shares: np.ndarray, narrow: bool) -> sparse.csr_array:
+        """The fused graph of ``rows`` alone, with each column given only that share of its say.
+
+        A ``narrow`` graph has half the neighbours.
+        """
+        return self._graph(unit_rows(self.points[rows] * np.sqrt(shares)), 0.5 if narrow else 1)
 
     def view_neighbors(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each view, which of ``rows`` have it, and their nearest among those."""
@@ -120,10 +123,10 @@ class Landmarks:
             )
         return known[self._distinct[self._position]]
 
-    def _graph(self, units: np.ndarray) -> sparse.csr_array:
+    def _graph(self, units: np.ndarray, share: float = 1) -> sparse.csr_array:
         # A tapered list must be longer than a plain one to reach as far. With many samples it is
         # longer still, or the graph would show every ripple inside a cluster.
-        reach = float(np.clip(len(units) / 400, 1.6, 2.4))
+        reach = share * float(np.clip(len(units) / 400, 1.6, 2.4))
         return tapered_graph(_nearest_others(units, self._count(len(units), reach)))
 
     def _count(self, n_samples: int, reach: float = 1) -> int:

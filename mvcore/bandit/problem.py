@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from mvcore.bandit.landmarks import Landmarks
-from mvcore.bandit.rewards import connectivity, contrast
+from mvcore.bandit.rewards import Reward, connectivity, contrast
 from mvcore.bandit.subsample import Subsample
 from mvcore.bandit.trials import IterationTrials, Scene, SubsampleTrials, Trial, Trials
 from mvcore.data import MultiViewData
@@ -44,7 +44,7 @@ class Problem:
         return SubsampleTrials(self.scene, self._draw)
 
     def reward(self, trial: Trial) -> float:
-        rewards = {
+        rewards: dict[str, Reward] = {
             "contrast": contrast,
             "connectivity": partial(connectivity, alpha=self._settings.alpha),
         }
@@ -71,12 +71,12 @@ class Problem:
         """How many parts of the fused graph no edge joins."""
         return connected_components(self.landmarks.graph, directed=False)[0]
 
-    def _draw(self, number: int, size: int) -> list[Subsample]:
+    def _draw(self, number: int, size: int, narrow: bool) -> list[Subsample]:
         """Two subsamples with no sample in common. They split each column's say between them."""
         landmarks, rng = self.landmarks, np.random.default_rng([self._seed, number])
         order = rng.permutation(len(landmarks))
-        shares = rng.random(landmarks.points.shape[1], dtype=np.float32)
+        shares = rng.random(landmarks.points.shape[1:], dtype=np.float32)
         return [
-            self._subsample(rows, landmarks.graph_among(rows, say))
+            self._subsample(rows, landmarks.graph_among(rows, say, narrow))
             for rows, say in ((order[:size], shares), (order[-size:], 1 - shares))
         ]

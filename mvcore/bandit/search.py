@@ -39,7 +39,7 @@ def search(
 
 def usual_budget(n_arms: int) -> int:
     """Two pulls an arm, and a reserve to tell the closest few apart."""
-    return 2 * n_arms + 60
+    return 2 * n_arms + 100
 
 
 def choose(policy: Policy, arms: Arms, rng: np.random.Generator) -> Choice:

@@ -92,7 +92,7 @@ class SubsampleTrials:
     rather than by their luck, and one eigendecomposition serves them all.
     """
 
-    def __init__(self, scene: Scene, draw: Callable[[int, int], list[Subsample]]) -> None:
+    def __init__(self, scene: Scene, draw: Callable[[int, int, bool], list[Subsample]]) -> None:
         self._scene, self._draw = scene, lru_cache(_KEPT_DRAWS)(draw)
         self._tried: set[int] = set()
         self.n_iterations = 0
@@ -100,7 +100,10 @@ class SubsampleTrials:
     def run(self, k: int, number: int, k_max: int) -> Trial:
         self._tried.add(k)
         partitions, scatters = [], []
-        for subsample in self._draw(number, subsample_size(len(self._scene.rows), k)):
+        size = subsample_size(len(self._scene.rows), k)
+        # Clusters of a few samples would be lost among the usual number of neighbours.
+        narrow = size < _PLENTY_A_CLUSTER * k
+        for subsample in self._draw(number, size, narrow):
             replica = subsample.replica(k, k_max).converge()
             self.n_iterations += replica.n_iterations
             partitions.append(subsample.extended(replica.labels))

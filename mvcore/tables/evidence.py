@@ -70,7 +70,10 @@ def _plausible(joining: Joining) -> bool:
     if len(_turned(joining)) < len(joining) or "columns" in leanings:
         return True
     (first, header), *others = joining.items()
-    if "rows" in leanings or all(k.numbering for k in joining.values()) or len(header.filled) < 3:
+    # R writes V1, V2, ... and pandas 0, 1, ... for columns without names. 1, 2, ... may be IDs.
+    numbered = all(key.numbering for key in joining.values())
+    unnamed = numbered and not (header.start == 1 and _row_names(first))
+    if "rows" in leanings or unnamed or len(header.filled) < 3:
         return False
     if all(key.rank == POSSIBLE for offer in joining for key in offer.columns):
         return len({offer.part.n_rows for offer in joining}) > 1

@@ -18,6 +18,7 @@ from mvcore.cli.outputs import deliver, deliver_table
 from mvcore.errors import InputError, check_choice, name_some
 from mvcore.runs import tables
 from mvcore.runs.files import is_stream, replacing
+from mvcore.runs.scoring import SCORE_TITLES
 from mvcore.spec import RunSpec
 from mvcore.sweeps import Cell, CellResult, Plan, as_table, iter_sweep, paper_table, plan, summary
 from mvcore.sweeps.datasets import Dataset, gather
@@ -26,7 +27,6 @@ from mvcore.sweeps.journal import Journal
 from mvcore.sweeps.paper_table import usual_score
 from mvcore.sweeps.reproduction import Reproduction
 from mvcore.sweeps.request import describe_doubts, describe_failures
-from mvcore.sweeps.table import SCORE_TITLES
 from mvcore.sweeps.typesetting import FORMATS, typeset
 from mvcore.sweeps.values import parse_values
 

@@ -29,6 +29,8 @@ from mvcore.numerics.scores import match_clusters
 
 # With ten clusters only one start in five finds the best partition. Many clusters get fewer starts.
 _CENTRES_TRIED, _RESTARTS = 400, (4, 40)
+# A group lacks a view if it has it this seldom, relative to all samples.
+_HARDLY_SEEN = 0.2
 
 
 def train(training: Training, stage: Stage) -> Iterator[None]:
@@ -125,7 +127,10 @@ def _centres(points: np.ndarray, training: Training) -> np.ndarray:
     """The centres that k-means finds, numbered like the prototypes."""
     k = training.settings.n_clusters
     if training.groups is not None:
-        labels, centres = kmeans_from(points, training.groups.cpu().numpy(), k)
+        groups = training.groups.cpu().numpy()
+        if (centres := _centres_with_gaps(points, groups, training)) is not None:
+            return centres
+        labels, centres = kmeans_from(points, groups, k)
         if len(np.unique(labels)) == k:
             return centres
     restarts = int(np.clip(_CENTRES_TRIED // k, *_RESTARTS))
@@ -133,6 +138,22 @@ def _centres(points: np.ndarray, training: Training) -> np.ndarray:
     everyone = np.arange(k)
     by_prototype = np.append(training.nearest_prototypes(), everyone)
     return centres[np.argsort(match_clusters(by_prototype, np.append(labels, everyone))[-k:])]
+
+
+def _centres_with_gaps(
+    points: np.ndarray, groups: np.ndarray, training: Training
+) -> np.ndarray | None:
+    """If some group lacks a view: the groups' means, with zeros for that view.
+
+    Such a group borrows the view from other groups, and k-means would follow the donors.
+    """
+    present = training.present.cpu().numpy()
+    members = np.eye(training.settings.n_clusters, dtype=np.float32)[groups]
+    members /= members.sum(axis=0).clip(min=1)
+    lacks = _HARDLY_SEEN * present.mean(axis=1) > (present @ members).T
+    if not (lacks.any() and members.any(axis=0).all()):
+        return None
+    return members.T @ points * np.repeat(~lacks, points.shape[1] // len(present), axis=1)
 
 
 def _with_noise(x: Tensor, noise: float, training: Training) -> Tensor:

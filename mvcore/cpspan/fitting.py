@@ -82,7 +82,7 @@ class Fit:
         training = self.training
         pool = landmark_rows(np.arange(len(self.rows)), self.data.observed[self.rows], MOST_DONORS)
         model, filled, donors = algorithm.cluster(training, self.schema, pool)
-        labels = model.distances(filled).argmin(axis=1)
+        labels = model.assign(filled, self.data.observed[self.rows])
         x, k = training.x, self.settings.n_clusters
         calibration = Calibration.fit(x, training.present, labels, k, model.view_weights)
         model = replace(model, calibration=calibration)

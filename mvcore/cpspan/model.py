@@ -55,7 +55,7 @@ class Model:
         for some in (rows[chunk] for chunk in row_chunks(len(rows), width)):
             x, present = self.embedder.inputs(data, some)
             filled, donors = self.impute(self.embedder.embed(x, present), data.observed[some])
-            labels = self.distances(filled).argmin(axis=1)
+            labels = self.assign(filled, data.observed[some])
             yield Placed(filled, donors, labels, self.chances(data, some, x, filled, labels))
 
     def impute(self, embeddings: np.ndarray, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -80,6 +80,13 @@ class Model:
 
     def join(self, embeddings: np.ndarray) -> np.ndarray:
         return join_views(embeddings, self.view_weights)
+
+    def assign(self, filled: np.ndarray, observed: np.ndarray) -> np.ndarray:
+        """The nearest centre. A view that some cluster lacks counts only where it is observed."""
+        blocks = self.centres.reshape(len(self.centres), len(filled), -1)
+        ignored = ~observed & ~blocks.any(axis=2).all(axis=0)
+        squares = self.distances(filled * ~ignored.T[..., None]) ** 2
+        return (squares - ignored @ np.square(blocks).sum(axis=2).T).argmin(axis=1)
 
     def distances(self, filled: np.ndarray) -> np.ndarray:
         """(n, k), to the centres."""

@@ -14,6 +14,20 @@ from mvcore.runs.shift import ShiftMeter
 if TYPE_CHECKING:
     from mvcore.cpspan.estimator import CPSPAN
 
+SCORE_TITLES = {
+    "acc": "ACC",
+    "nmi": "NMI",
+    "f_measure": "F-measure",
+    "ari": "ARI",
+    "purity": "Purity",
+    "silhouette": "Silhouette",
+    "davies_bouldin": "Davies-Bouldin",
+    "calinski_harabasz": "Calinski-Harabasz",
+    "prototype_gap": "Prototype gap",
+    "shift_before": "Shift before alignment",
+    "shift_after": "Shift after alignment",
+}
+
 
 def scored_steps(model: CPSPAN, full: MultiViewData, shown: MultiViewData) -> Iterator[Step]:
     """Fit ``model`` to ``shown``, yielding each frame with its scores and its shift."""

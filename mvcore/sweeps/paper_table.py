@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from mvcore.errors import InputError, check_choice, name_some
+from mvcore.runs.scoring import SCORE_TITLES
 from mvcore.runs.tables import to_csv
 from mvcore.spec import SETTINGS, spell
 from mvcore.sweeps.cells import MODEL
 from mvcore.sweeps.experiments import method_title
 from mvcore.sweeps.summary import Estimate, shortfall
-from mvcore.sweeps.table import LOWER_IS_BETTER, SCORE_TITLES
+from mvcore.sweeps.table import LOWER_IS_BETTER
 from mvcore.sweeps.typesetting import FORMATS, Bold, TextTable, typeset
 
 PROBLEM = ("data", "mechanism", "missing_rate", "k")

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from mvcore.errors import InputError
+from mvcore.runs.scoring import SCORE_TITLES
 from mvcore.spec import RunSpec, spell
 from mvcore.sweeps import published
 from mvcore.sweeps.datasets import CLASSES, Dataset
 from mvcore.sweeps.experiments import EXPERIMENTS, Experiment, Point
 from mvcore.sweeps.planning import Plan, plan
 from mvcore.sweeps.summary import Results, estimates
-from mvcore.sweeps.table import SCORE_TITLES
 from mvcore.sweeps.typesetting import TextTable
 
 _SCORES = {"missing-rate": ("acc", "nmi", "f_measure"), "ablation": ("acc",)}

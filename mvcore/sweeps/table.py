@@ -5,23 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from mvcore.runs.scoring import SCORE_TITLES
 from mvcore.spec import SETTINGS, spell
 from mvcore.sweeps.cells import Cell, CellResult, settings_of
 
 LABEL_SCORES = ("acc", "nmi", "f_measure", "ari", "purity")
-SCORE_TITLES = {
-    "acc": "ACC",
-    "nmi": "NMI",
-    "f_measure": "F-measure",
-    "ari": "ARI",
-    "purity": "Purity",
-    "silhouette": "Silhouette",
-    "davies_bouldin": "Davies-Bouldin",
-    "calinski_harabasz": "Calinski-Harabasz",
-    "prototype_gap": "Prototype gap",
-    "shift_before": "Shift before alignment",
-    "shift_after": "Shift after alignment",
-}
 LOWER_IS_BETTER = ("davies_bouldin", "prototype_gap", "shift_before", "shift_after", "seconds")
 
 _LEADING = ("missing_rate", "alpha", "beta", "seed")

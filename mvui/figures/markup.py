@@ -9,22 +9,13 @@ import pandas as pd
 
 from mvcore.data.catalogue import CATALOGUE
 from mvcore.runs import Run
+from mvcore.runs.scoring import SCORE_TITLES
 from mvcore.spec import spell
 from mvui.figures.theme import short_names
 
 SCORE_NAMES = {
-    "acc": "ACC",
-    "nmi": "NMI",
-    "f_measure": "F-measure",
-    "ari": "ARI",
-    "purity": "Purity",
-    "silhouette": "Silhouette",
-    "davies_bouldin": "Davies-Bouldin",
-    "calinski_harabasz": "Calinski-Harabasz",
-    "prototype_gap": "Prototype gap",
+    **SCORE_TITLES,
     "groups_acc": "ACC of the starting groups",
-    "shift_before": "Shift before alignment",
-    "shift_after": "Shift after alignment",
     # Version 1 runs measured these in the trained embedding, where even noise scores well.
     "trained_silhouette": "Silhouette (old: trained space)",
     "trained_davies_bouldin": "Davies-Bouldin (old: trained space)",

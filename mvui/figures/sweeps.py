@@ -5,11 +5,12 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from mvcore.runs.scoring import SCORE_TITLES
 from mvcore.spec import SETTINGS, spell
 from mvcore.sweeps import Experiment
 from mvcore.sweeps.baselines import BASELINES
 from mvcore.sweeps.summary import Estimate, ranked
-from mvcore.sweeps.table import LOWER_IS_BETTER, SCORE_TITLES
+from mvcore.sweeps.table import LOWER_IS_BETTER
 from mvui.figures.colors import color
 from mvui.figures.theme import ACCENT, INK, SEQUENTIAL, new_figure, plain
 

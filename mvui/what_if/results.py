@@ -8,10 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from mvcore.runs import tables, values_in_use
+from mvcore.runs.scoring import SCORE_TITLES
 from mvcore.spec import SETTINGS, RunSpec, spell
 from mvcore.sweeps import as_table, paper_table, summary
 from mvcore.sweeps.request import describe_doubts, describe_failures
-from mvcore.sweeps.table import LABEL_SCORES, SCORE_TITLES
+from mvcore.sweeps.table import LABEL_SCORES
 from mvcore.sweeps.typesetting import FORMATS
 from mvui.figures.sweeps import clicked_place, experiment_figure, numbers_table
 from mvui.shell import jobs, state, text

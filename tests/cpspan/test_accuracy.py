@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from sklearn.datasets import make_moons
 
-from benchmarks import cases
+from benchmarks import cases, studies
 from mvcore import CPSPAN, MultiViewData, hide_views, load_sample
 from mvcore.numerics.scores import label_scores
 
@@ -63,3 +63,8 @@ def test_sparse_counts_of_100000_features():
         return sparse.csr_array((np.ones(words.size), places), shape=(150, 100_000))
 
     assert fit(MultiViewData([documents(), documents()], labels=labels))[1] > 0.95
+
+
+def test_a_class_that_lacks_a_view_does_not_follow_its_donors():
+    views, _, labels = studies.a_class_lacks_a_view(np.random.default_rng(1))
+    assert fit(MultiViewData(views, labels=labels), rate=0)[1] > 0.96

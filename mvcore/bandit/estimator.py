@@ -69,11 +69,8 @@ class BanditClustering(SearchSettings, ClusterMixin, BaseEstimator):
 
         k_max, k_limit = problem.range_of_k()
         initial_value = _given(settings.initial_value, OPTIMISTIC_VALUE)
-        arms, trials, history = (
-            Arms.untried(settings.k_min, k_max, initial_value),
-            problem.trials(),
-            [],
-        )
+        arms = Arms.untried(settings.k_min, k_max, initial_value)
+        trials, history = problem.trials(), []
         for pull in search(
             arms,
             _policy(settings),
@@ -88,16 +85,15 @@ class BanditClustering(SearchSettings, ClusterMixin, BaseEstimator):
 
         arms = history[-1].after
         k, k_max = arms.leader, int(arms.ks[-1])
-        found, labels = np.unique(problem.partition(k, k), return_inverse=True)
-        if settings.replica == "spectral":
-            labels = problem.landmarks.refined(labels, problem.scene.edges)
+        won = [pull.trial for pull in history if pull.k == k]
+        labels = problem.final_partition(won)
         self.labels_ = problem.landmarks.spread(labels, data, embedding)
-        self.n_clusters_ = len(found)
+        self.n_clusters_ = int(labels.max()) + 1
         self._problem, self.history_ = problem, history
         self.evidence_ = Evidence(
             arms,
             structure,
-            agreement=float(np.mean([pull.trial.agreement for pull in history if pull.k == k])),
+            agreement=float(np.mean([trial.agreement for trial in won])),
             families=n_families(problem.landmarks.means(labels)),
             subgroups=n_subgroups(history, labels, problem.landmarks.observed),
             converged=np.array([trials.converged(k) for k in arms.ks.tolist()]),

@@ -56,6 +56,18 @@ class Problem:
         """All the landmarks in k clusters, by a replica run to convergence."""
         return self.whole.replica(k, k_max).converge().labels
 
+    def final_partition(self, won: list[Trial]) -> np.ndarray:
+        """Of the winner's trials and a replica on all the landmarks, the most modular partition.
+
+        On all the landmarks, a replica may spend a cluster on a clique that no subsample shows.
+        """
+        k, edges = won[0].k, self.scene.edges
+        full = [trial.labels for trial in won if len(np.unique(trial.labels)) == k]
+        best = max([self.partition(k, k), *full], key=edges.modularity)
+        labels = np.unique(best, return_inverse=True)[1]
+        is_spectral = self._settings.replica == "spectral"
+        return self.landmarks.refined(labels, edges) if is_spectral else labels
+
     def range_of_k(self) -> tuple[int, int]:
         """The largest k to begin with, and the largest that widening may reach."""
         k_min, k_max, n_distinct = self._settings.k_min, self._settings.k_max, len(self.landmarks)

@@ -12,8 +12,8 @@ from mvcore.cpspan.state import Training
 
 # Fewer samples give no usable means and covariances; more give too few steps.
 _BATCH_SIZES = (16, 512)
-# Left to itself, alignment lasts at most as many epochs as make this many samples, within a range.
-_MOST_SAMPLES_SEEN, _MOST_EPOCHS = 16_000, (8, 24)
+# Left to itself, alignment takes in at most this many (sample, view) pairs, within these epochs.
+_MOST_PAIRS_SEEN, _MOST_EPOCHS = 40_000, (8, 24)
 _FEWEST_EPOCHS = 6
 # It has settled when an epoch moves the gap by less than this, and few samples are astray.
 _GAP_MOVE, _ASTRAY = 0.02, 0.02
@@ -25,7 +25,7 @@ def most_epochs(training: Training, stage: Stage) -> int:
         return settings.pretrain_epochs
     if settings.align_epochs is not None:
         return settings.align_epochs
-    return int(np.clip(_MOST_SAMPLES_SEEN // training.x.shape[1], *_MOST_EPOCHS))
+    return int(np.clip(_MOST_PAIRS_SEEN // training.present.numel(), *_MOST_EPOCHS))
 
 
 def learning_rates(training: Training, stage: Stage) -> Iterator[float]:

@@ -28,7 +28,7 @@ class Step:
 
     frame: Frame
     scores: dict[str, float]
-    """Label scores on the frame's rows. Empty without labels."""
+    """Label scores on the frame's rows, and on all samples at the end. Empty without labels."""
     full_prototypes: np.ndarray | None
     """Views x k x d: where the full data would put the prototypes. None if nothing was hidden."""
     shift: float

@@ -35,6 +35,8 @@ def scored_steps(model: CPSPAN, full: MultiViewData, shown: MultiViewData) -> It
     for frame in model.iter_fit(shown):
         labels = None if full.labels is None else full.labels[frame.rows]
         scores = _label_scores(labels, frame.labels, frame.groups)
+        if frame.stage == "done":
+            scores = _label_scores(full.labels, model.labels_, model.groups_)
         if not any_hidden:
             yield Step(frame, scores, None, 0.0)
             continue

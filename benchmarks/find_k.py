@@ -19,7 +19,7 @@ from mvcore.numerics.scores import label_scores
 
 # Dai et al. (2024), Tables 1-4.
 PUBLISHED_NMI = {"handwritten": 0.944, "bbcsport_116": 0.877, "msrc_v1": 0.798, "orl": 0.904}
-# These sets, and seeds from 1000, had no part in choosing the defaults.
+# The reward was not tuned on these sets, nor on seeds from 1000.
 HELD_OUT = ("bbcsport_116", "breast_tcga", "mnist_4", "orl")
 FRESH_SEEDS = range(1000, 1024)
 

@@ -12,7 +12,7 @@ from mvui.figures.theme import ACCENT, INK, MUTED, WARM, new_figure
 
 type Patch = dict[str, Any]
 
-CAPTIONED_TITLE = {"subtitle": {"font": {"size": 13}}, "y": 1, "pad": {"t": 22}}
+CAPTIONED_TITLE = {"subtitle": {"font": {"size": 13}}, "y": 0.98, "yanchor": "top"}
 _LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
 # Margins that follow the labels would make a film jitter, and cost time in every frame.
 _MARGIN = {"l": 58, "r": 12, "t": 40, "b": 42, "autoexpand": False}

@@ -11,7 +11,7 @@ run: .venv/installed
 	$(BIN)/streamlit run app.py
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 # Installs the built package into clean environments, which takes a few minutes.
 test-install: .venv/installed-dev

@@ -159,8 +159,9 @@ def _sources(top: str) -> list[Path]:
         return []
     with suppress(ValueError):  # A module made in memory has no spec.
         if spec := find_spec(top):
-            folders = spec.submodule_search_locations or []
-            files = sorted(file for folder in folders for file in Path(folder).rglob("*.py"))
+            # A package without __init__.py lists its folder as often as the path leads there.
+            folders = {Path(folder).resolve() for folder in spec.submodule_search_locations or []}
+            files = sorted(file for folder in folders for file in folder.rglob("*.py"))
             return files or ([Path(spec.origin)] if spec.origin and spec.has_location else [])
     return []
 

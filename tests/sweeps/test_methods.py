@@ -119,3 +119,13 @@ def test_the_command_imports_a_method_and_reruns_it_once_changed(data, write, tm
     row = pd.read_csv(tmp_path / "out.csv").query("method == 'Mine'").iloc[0]
     assert row["acc"] == pytest.approx(label_scores(data.labels, data.views[0][:, 1] > 0)["acc"])
     assert "| Method | a | b |" in (tmp_path / "table.md").read_text()
+
+
+def test_a_package_that_the_path_reaches_twice_keeps_its_version(tmp_path, monkeypatch):
+    (tmp_path / "no_init").mkdir()
+    (tmp_path / "no_init" / "mine.py").write_text(MINE.format(0))
+    monkeypatch.syspath_prepend(tmp_path)
+    estimator = importlib.import_module("no_init.mine").Mine()
+    once = Method.of("mine", estimator)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert Method.of("mine", estimator).packages == once.packages != {}

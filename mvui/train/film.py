@@ -8,12 +8,13 @@ import threading
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from mvcore import runs
 from mvcore.data import MultiViewData
 from mvcore.layout.pictures import drawn_part
 from mvcore.layout.stages import Storyboard
-from mvcore.runs import Run, Samples, Status, Step
+from mvcore.runs import Run, Samples, Status, Step, tables
 from mvcore.spec import ModelSettings, RunSpec
 from mvui.shell import warmup
 from mvui.shell.queue import Wait
@@ -47,6 +48,11 @@ class Film:
     def flat(self) -> bool:
         """Whether the embedding has two dimensions, and so needs no projection."""
         return self.settings.latent_dim == 2
+
+    @cached_property
+    def labels_csv(self) -> bytes:
+        assert self.run is not None
+        return tables.to_csv(tables.clusters(self.run))
 
     def rewind(self) -> None:
         self.showing = uuid.uuid4().hex

@@ -7,7 +7,6 @@ import streamlit as st
 
 from mvcore.data import MultiViewData
 from mvcore.data.catalogue import SHIFT_SCENE
-from mvcore.runs import Run, tables
 from mvcore.spec import RunSpec
 from mvui.shell import controls, jobs, state, text
 from mvui.train import details, evidence, opening, selection, session, stage
@@ -102,7 +101,7 @@ def _film(film: Film) -> None:
             if film.spec.alpha == film.spec.beta == 0 and session.is_current(film):
                 aligned = film.spec.replace(alpha=None, beta=None)
                 _offer("Now align", aligned, "Train again, with the recipe's α and β.", "primary")
-            _labels_download(film.run)
+            _labels_download(film)
         else:
             st.html('<div class="mv-scores"></div>')
     with st.container():
@@ -111,10 +110,11 @@ def _film(film: Film) -> None:
     details.show(film, reel)
 
 
-def _labels_download(run: Run) -> None:
+def _labels_download(film: Film) -> None:
+    # Not built on a click: Streamlit loses such a click in a rerun, and one follows each film.
     st.download_button(
         "Download labels",
-        lambda: tables.to_csv(tables.clusters(run)),
+        film.labels_csv,
         "labels.csv",
         "text/csv",
         icon=":material/download:",

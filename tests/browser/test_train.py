@@ -44,6 +44,8 @@ def until(page, key, condition):
 
 def selected(app, page, key):
     until(page, key, "chart.data.some(trace => trace.selectedpoints)")
+    # A lasso also marks stars and lines, until the chart has drawn its own selection.
+    until(page, key, "chart.data.every(trace => trace.customdata || !trace.selectedpoints?.length)")
     traces = app.traces(page, key)
     return {t["customdata"][i] for t in traces for i in t.get("selectedpoints", ())}
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from mvcore.assessment.space import UntrainedSpace, untrained_space
 from mvcore.data import MultiViewData
+from mvcore.numerics.algebra import TORCH
 from mvcore.numerics.arrays import make_rng
 
 # Skewed and discrete clouds are never quite like the references, however many samples there are.
@@ -136,11 +137,12 @@ def _cloud(views: list[np.ndarray], observed: np.ndarray, draw: _Draw) -> list[n
     for pattern in np.unique(observed, axis=0):
         rows = (observed == pattern).all(axis=1)
         if (count := rows.sum()) >= _FEWEST_MIXED:
-            _, spread, axes = np.linalg.svd(joined[rows], full_matrices=False)
-            cloud[rows] = np.linalg.qr(draw((count, len(spread))))[0] * spread @ axes
+            _, spread, axes = TORCH.linalg("svd", joined[rows], full_matrices=False)
+            scores = TORCH.linalg("qr", draw((count, len(spread))))[0]
+            cloud[rows] = TORCH.product(scores * spread, axes)
         else:
             holders = joined[observed[:, pattern].all(axis=1)]
             blends = draw((count, len(holders))).astype(np.float32)
             blends /= np.linalg.norm(blends, axis=1, keepdims=True)
-            cloud[rows] = blends @ holders * np.repeat(pattern, widths)
+            cloud[rows] = TORCH.product(blends, holders) * np.repeat(pattern, widths)
     return np.split(cloud, np.cumsum(widths)[:-1], axis=1)

@@ -13,6 +13,7 @@ from mvcore.data.by_view import given_scalings, given_weights
 from mvcore.data.preprocess import Preprocessor
 from mvcore.data.shuffling import distinct_rows, landmark_rows
 from mvcore.errors import InputError
+from mvcore.numerics.algebra import TORCH
 from mvcore.numerics.arrays import row_chunks
 from mvcore.numerics.graph import tapered_graph
 from mvcore.numerics.neighbors import nearest, unit_rows
@@ -104,7 +105,7 @@ class Landmarks:
         metric = self._metric
         for x, seen, weight in zip(metric.components, self.observed.T, metric.weights, strict=True):
             scale = np.sqrt(weight * seen.sum() / (np.square(x).sum() + 1e-12))
-            parts.append(scale * members @ x / (members @ seen).clip(min=1)[:, None])
+            parts.append(scale * TORCH.product(members, x) / (members @ seen).clip(min=1)[:, None])
         return np.hstack(parts)
 
     def spread(

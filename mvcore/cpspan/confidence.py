@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from mvcore.data.preprocess import WILD
+from mvcore.numerics.algebra import TORCH
 from mvcore.numerics.pca import principal_axes
 
 _FOLDS = 3
@@ -66,7 +67,8 @@ class Calibration:
     ) -> np.ndarray:
         """(n, k). A view that is like no fitted sample says less, and soon nothing."""
         say = observed * np.exp((WILD - remoteness).clip(max=0))
-        log_odds = np.einsum("vnk,nv->nk", x @ self.slopes + self.offsets, say) + self.prior
+        by_view = TORCH.product(x, self.slopes) + self.offsets
+        log_odds = np.einsum("vnk,nv->nk", by_view, say) + self.prior
         odds = np.exp(_led_by(log_odds, labels))
         return odds / odds.sum(axis=1, keepdims=True)
 
@@ -118,7 +120,7 @@ def _leading_axes(x: Tensor, present: Tensor, k: int) -> Tensor:
     axes = x.new_zeros(n_views, width, count)
     for target, view, seen in zip(axes, x.numpy(), present.numpy()[..., 0] > 0, strict=True):
         if seen.any():
-            found = principal_axes(view[seen], count)
+            found = principal_axes(view[seen], count, algebra=TORCH)
             target[:, : found.shape[1]] = torch.as_tensor(found)
     return axes
 

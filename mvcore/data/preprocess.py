@@ -11,6 +11,7 @@ from mvcore.data import MultiViewData
 from mvcore.data.factors import fill_cells, fit_loadings
 from mvcore.data.scaling import SCALINGS, Scaler, fit_scaler
 from mvcore.errors import InputError, check_choice, name_some
+from mvcore.numerics.algebra import TORCH, Algebra
 from mvcore.numerics.arrays import View, dense, row_chunks
 from mvcore.numerics.pca import principal_axes
 
@@ -32,9 +33,9 @@ class ViewMap:
     axes: np.ndarray | None = None  # principal axes, as columns
     centre: np.ndarray | None = None  # the mean, along those axes
 
-    def __call__(self, x: View) -> np.ndarray:
+    def __call__(self, x: View, algebra: Algebra) -> np.ndarray:
         z = self.filled(self.scaler(x)[0])
-        return dense(z) if self.axes is None else z @ self.axes - self.centre
+        return dense(z) if self.axes is None else algebra.product(z, self.axes) - self.centre
 
     def filled(self, z: View) -> View:
         if self.loadings is not None and self.noise is not None:
@@ -66,10 +67,14 @@ class Preprocessor:
     """
 
     def __init__(
-        self, scaling: str | Mapping[str, str] = "auto", n_components: int | None = 64
+        self,
+        scaling: str | Mapping[str, str] = "auto",
+        n_components: int | None = 64,
+        algebra: Algebra = TORCH,
     ) -> None:
         self.scaling = scaling
         self.n_components = n_components
+        self._algebra = algebra
         self.maps: list[ViewMap] = []
         self.notes: dict[str, list[str]] = {}
         self.wild_samples: dict[str, list[str]] = {}
@@ -88,7 +93,7 @@ class Preprocessor:
             width = data.views[v].shape[1] if view_map.axes is None else view_map.axes.shape[1]
             result = np.zeros((len(data if rows is None else rows), width), dtype=np.float32)
             for places, x in self._chunks(data, v, rows):
-                result[places] = view_map(x)
+                result[places] = view_map(x, self._algebra)
             features.append(result)
         return features
 
@@ -171,7 +176,7 @@ class Preprocessor:
         mean = np.asarray(z.mean(axis=0), dtype=np.float32)
         floors = discrete * (np.asarray((z * z).mean(axis=0), dtype=np.float32) - mean**2).clip(0)
         if self.n_components is not None:
-            axes = principal_axes(z, self.n_components, rng)
+            axes = principal_axes(z, self.n_components, rng, self._algebra)
             notes.append(f"Kept {axes.shape[1]} principal components of {len(axes):,} columns.")
             axes = axes if axes.size else np.zeros((len(axes), 1), dtype=np.float32)
             view_map.axes, view_map.centre, floors = axes, mean @ axes, floors @ np.square(axes)

@@ -10,6 +10,7 @@ from mvcore.cpspan.frames import Frame
 from mvcore.data import MultiViewData
 from mvcore.data.preprocess import Preprocessor
 from mvcore.layout.projection import MOST_POINTS, SteadyLayout, drawing_turns, drawn_rows
+from mvcore.numerics.algebra import NUMPY
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,5 +75,5 @@ def scaled_views(
     """Each view of some samples, scaled and on its principal components; zero where missing."""
     # A view that few samples have may be absent from ``rows``, and cannot be scaled on none.
     fitted_on = data.subset(np.union1d(rows, data.observed.argmax(axis=0)))
-    preprocessor = Preprocessor(n_components=n_components).fit(fitted_on, np.random.default_rng(0))
-    return preprocessor.transform(data.subset(rows))
+    preprocessor = Preprocessor("auto", n_components, NUMPY)
+    return preprocessor.fit(fitted_on, np.random.default_rng(0)).transform(data.subset(rows))

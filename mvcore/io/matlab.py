@@ -27,7 +27,7 @@ def read(source: Source, contents: Contents) -> Iterator[Variables]:
     elif start[126:128] in (b"IM", b"MI"):
         variables = {}
         for stream in checked_variables(source, contents):
-            loaded = scipy.io.loadmat(stream)
+            loaded = scipy.io.loadmat(stream, spmatrix=False)
             variables |= {k: _from_scipy(v) for k, v in loaded.items() if not k.startswith("__")}
     else:
         raise InputError(f"{source.name!r} is not a MATLAB file of version 5 to 7.3.")

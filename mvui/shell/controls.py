@@ -126,13 +126,14 @@ def tied(
     about: Setting, key: str, value: Any, adopt: Callable[[str, Any], None], resend: bool = False
 ) -> dict[str, Any]:
     """The arguments that make a widget show ``value``, and pass its changes to ``adopt``."""
-    # An echo of the visitor's own change would undo their next one.
-    resend &= st.session_state.get("last_changed") != key
-    if resend or key not in st.session_state or st.session_state[key] != value:
+    unconfirmed = st.session_state.setdefault("unconfirmed_widgets", set())
+    if st.session_state.get(key, ...) != value or (resend and key in unconfirmed):
         st.session_state[key] = value
+        unconfirmed.add(key)
 
     def on_change() -> None:
-        st.session_state["last_changed"] = key
+        # The browser has drawn the controls. A value sent again would now undo what is typed.
+        unconfirmed.clear()
         adopt(about.name, st.session_state[key])
 
     return {"label": about.label, "help": about.help, "key": key, "on_change": on_change}

@@ -45,9 +45,10 @@ def agrees_with_python(app: App, page: Page, visitor: int) -> bool:
     if path == "Find_k":
         search = BanditClustering(random_state=visitor).fit(shown_data(spec, full_data(spec)))
         return search.evidence_.statement in page.get_by_test_id("stMain").inner_text()
-    row = pd.read_csv(io.BytesIO(app.download(page, "Download the table"))).iloc[-1]
-    varied = {name: row[name] for name in ("missing_rate", "alpha", "beta", "seed")}
-    alone = fit_run(spec.replace(**varied))
+    page.get_by_role("button", name="Download", exact=True).click()
+    row = pd.read_csv(io.BytesIO(app.download(page, "A row a run"))).iloc[-1]
+    varied = row.filter(["missing_rate", "alpha", "beta", "seed"]).dropna().to_dict()
+    alone = fit_run(spec.replace(recipe="plain", **varied))
     return bool(abs(alone.scores["nmi"] - row["nmi"]) < 1e-6)
 
 

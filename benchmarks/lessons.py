@@ -47,7 +47,6 @@ def main() -> None:
         app = App(server, browser)
         print_table(header, rows(app))
         app.close()
-    print("\nThe first lesson opens on a fresh server, so its time includes loading PyTorch.")
 
 
 if __name__ == "__main__":

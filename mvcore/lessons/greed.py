@@ -2,13 +2,16 @@
 
 import functools
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mvcore.bandit import BanditClustering, Comparison, Pull, Scene
 from mvcore.data import MultiViewData
 from mvcore.lessons.scenes import ring, two_sensors
 from mvcore.numerics.scores import match_clusters
+
+if TYPE_CHECKING:
+    from mvcore.bandit import Comparison, Pull, Scene
 
 KS = tuple(range(2, 10))
 GROUPS = 5
@@ -52,6 +55,8 @@ class Landscape:
 
 @functools.cache
 def landscape(seed: int = 0) -> Landscape:
+    from mvcore.bandit import BanditClustering
+
     points, data = two_sensors(ring(GROUPS, 5.5), 40, 0.25, seed)
     search = BanditClustering(KS[0], KS[-1], budget=BUDGET, random_state=seed).fit(data)
     scene = search.history_[0].scene
@@ -62,6 +67,8 @@ def landscape(seed: int = 0) -> Landscape:
 @functools.cache
 def greedy(first_k: int, seed: int = 0) -> Play:
     """A bandit with no random pulls and no optimism. It begins with the least k of its range."""
+    from mvcore.bandit import BanditClustering
+
     search = BanditClustering(
         first_k, KS[-1] + 1, epsilon=0, initial_value=0, budget=BUDGET, random_state=seed
     )

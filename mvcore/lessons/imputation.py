@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cosine
 
-from mvcore.cpspan.estimator import CPSPAN
 from mvcore.data import MultiViewData
 from mvcore.data.catalogue import load_sample
 from mvcore.data.hiding import hide_views
-from mvcore.numerics.neighbors import unit_rows
 from mvcore.runs.portrait import images
 
 RANKS = (1, 5, 10, 20, 40, 80, 160)
@@ -50,12 +49,14 @@ class Imputation:
 
 @functools.cache
 def imputation(rank: int, seed: int = 0) -> Imputation:
+    from mvcore.cpspan.estimator import CPSPAN
+
     pictures, full, shown, checkpoints = _scene(seed)
     model = CPSPAN.plain(len(DIGITS), donor_rank=rank, random_state=seed, **_SETTINGS)
     model.fit(shown, checkpoints=checkpoints)
     rows = np.flatnonzero(~shown.observed[:, 1])
     hidden = model.view_encoder(full.subset(rows))()[1]
-    cosines = (unit_rows(hidden) * unit_rows(model.view_embeddings_[1, rows])).sum(axis=1)
+    cosines = 1 - np.array([*map(cosine, hidden, model.view_embeddings_[1, rows], strict=True)])
     labels = np.asarray(full.labels)
     return Imputation(pictures, labels, rows, model.donors_[rows, 1], float(cosines.mean()))
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from mvcore.cpspan.estimator import CPSPAN
 from mvcore.data import MultiViewData
 from mvcore.data.hiding import hide_views
 from mvcore.lessons.scenes import ring, two_sensors
@@ -69,6 +68,8 @@ class Alignment:
 
 @functools.cache
 def alignment(alpha: float, beta: float, seed: int = 0) -> Alignment:
+    from mvcore.cpspan.estimator import CPSPAN
+
     data, checkpoints = _scene(seed)
     model = CPSPAN.plain(_GROUPS, alpha=alpha, beta=beta, random_state=seed, **_SETTINGS)
     model.fit(data, checkpoints=checkpoints)

@@ -17,6 +17,7 @@ class Lesson:
     control: str
     values: tuple[float, ...]
     answer: Callable[[float], answers.Answer]
+    needs_torch: bool = True
 
 
 LESSONS = {
@@ -31,6 +32,7 @@ LESSONS = {
         "Raise the missing rate",
         shift.RATES,
         answers.on_shift,
+        needs_torch=False,
     ),
     "matching": Lesson(
         "Matching",

@@ -52,7 +52,7 @@ def show(name: str) -> None:
         st.query_params.update(lesson=name, at=spell(value))
     with right, st.container(key="lesson_answer"):
         remark = st.empty()
-        if not warmup.training().done():
+        if lesson.needs_torch and not warmup.training().done():
             remark.markdown("Loading PyTorch, once for this server…")
             warmup.training().result()
         answer = lesson.answer(value)

@@ -20,6 +20,16 @@ from mvcore.runs import fit_run
 from mvui.shell.state import START
 
 _READING_SECONDS = 4
+# Timed in the page, because a glide keeps the browser from answering Playwright.
+_TIME_THE_CROSSES = """() => {
+    const crosses = () => document.querySelector('[data-key=views]').data[1].x.length;
+    const before = crosses();
+    window.answered = new Promise(resolve => addEventListener('keydown', ({timeStamp}) => {
+        const look = () => requestAnimationFrame(
+            crosses() === before ? look : () => resolve(performance.now() - timeStamp));
+        look();
+    }, {once: true, capture: true}));
+}"""
 
 
 def report(what: str, value: object) -> None:
@@ -68,14 +78,11 @@ def report_playback(page: Page, what: str) -> None:
 
 
 def missing_rate(page: Page, what: str) -> None:
-    """Time a press of the slider until the picture has the new rate's crosses."""
-    crosses = "document.querySelector('[data-key=views]').data[1].x.length"
-    before = page.evaluate(crosses)
-    report_time(
-        f"{what}: answer to the missing rate",
-        lambda: page.get_by_role("slider", name="Missing rate").press("PageUp"),
-        lambda: page.wait_for_function(f"{crosses} !== {before}", polling=20),
-    )
+    """Time a press of the slider until a paint has the new rate's crosses. The stars then glide."""
+    page.get_by_role("slider", name="Missing rate").focus()
+    page.evaluate(_TIME_THE_CROSSES)
+    page.keyboard.press("PageUp")
+    report(f"{what}: answer to the missing rate", f"{page.evaluate('answered') / 1000:.2f} s")
 
 
 def train(app: App, who: str) -> Page:

@@ -5,6 +5,7 @@ Training and drawing are two jobs, so that the scores never wait for a picture.
 
 import dataclasses
 import threading
+import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -35,6 +36,8 @@ class Film:
     run: Run | None = None
     showing: str = field(default_factory=lambda: uuid.uuid4().hex)
     """Names one playback from the start."""
+    began: float = 0
+    """When its training got to work, on the monotonic clock."""
     _boards: dict[str, Storyboard] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -59,6 +62,7 @@ class Film:
 
     def train(self) -> Iterator[Step | Wait]:
         yield Wait("Loading PyTorch, once for this server", warmup.training())
+        self.began = time.monotonic()
         for item in runs.iter_run(self.spec, self.full):
             if isinstance(item, Status):
                 yield Wait(item.message)

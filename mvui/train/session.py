@@ -1,5 +1,6 @@
 """Which film a visitor sees, and the jobs that make it."""
 
+import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
@@ -14,6 +15,8 @@ from mvui.shell.jobs import Job
 from mvui.train.film import Film
 
 _TRAINING, _DRAWING = "train", "draw"
+# Drawing beside a fit doubles its time. Most fits end within this; longer ones are shown live.
+_HEAD_START_SECONDS = 3
 
 
 @dataclass
@@ -99,7 +102,9 @@ def training_job(film: Film) -> Job | None:
 
 def drawing_job(film: Film, method: str) -> Job | None:
     """The job that lays out this film's steps, while some have no slides."""
-    if not film.behind(method):
+    training = training_job(film)
+    is_early = time.monotonic() - film.began < _HEAD_START_SECONDS
+    if not film.behind(method) or (is_early and training and training.state == "running"):
         return None
     job = jobs.ensure(_DRAWING, (film, method), lambda: film.draw(method))
     if job and job.state == "done" and film.behind(method):

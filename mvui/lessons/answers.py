@@ -107,8 +107,8 @@ def on_k(value: float) -> Answer:
     greedy = greed.greedy(k)
     if k < greed.GROUPS:
         remark = (
-            "**Too few.** Whole groups are merged: hardly an edge is cut, but cheap cuts are "
-            "left, so the reward is low."
+            "**Too few.** Whole groups are merged: hardly an edge is cut, but chance too cuts "
+            "fewer with so few clusters, and which groups merge can vary."
         )
     elif k > greed.GROUPS:
         remark = "**Too many.** A group has to be split, and the split cuts edges."

@@ -87,8 +87,9 @@ LESSONS = {
     "k": Lesson(
         "Wrong k",
         "A wrong k, and greed that keeps it",
-        "Each k is an arm. A **pull** clusters two random halves into k, and pays if few edges are "
-        "**cut**, no cheap cut is left, and the halves agree. Q is the mean pay.\n\n"
+        "Each k is an arm. A **pull** clusters two random halves into k, and pays if fewer edges "
+        "are **cut** than by chance, the parts are sharp, and the halves agree. Q is the mean "
+        "pay.\n\n"
         "A **greedy** bandit pulls the highest Q. Any reward beats an untried 0, so it never "
         "leaves its first k. One that **explores** tries every k, then pulls the contenders.",
         "Why is the k that cuts fewest edges not the answer?",

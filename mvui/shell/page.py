@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from mvcore.data.catalogue import CATALOGUE
-from mvcore.spec import SETTINGS, RunSpec, spell
+from mvcore.spec import SETTINGS, RunSpec
 from mvui.shell import search_state, state, text
 
 PAGES = {
@@ -28,18 +28,19 @@ def start(name: str) -> None:
         initial_sidebar_state=280,
     )
     st.html(_WEB / "page.css")
-    _menu(name)
+    menu = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="menu")
     # Read once only: a rerun that overtakes our last change to the URL would undo that change.
     if "spec" not in st.session_state:
         _read_url()
+    with menu:
+        _links(name)
     _write_url()
 
 
-def _menu(current: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="menu"):
-        for name, script in PAGES.items():
-            with st.container(width="content", key="menu_here" if name == current else None):
-                st.page_link(script, label=name)
+def _links(current: str) -> None:
+    for name, script in PAGES.items():
+        with st.container(width="content", key="menu_here" if name == current else None):
+            st.page_link(script, label=name, query_params=state.url_parameters())
 
 
 def _read_url() -> None:
@@ -60,10 +61,7 @@ def _read_url() -> None:
 
 
 def _write_url() -> None:
-    spec = state.spec()
-    wanted = spec.to_strings(base=state.START) | search_state.to_strings()
-    if "sample" in wanted:
-        wanted["k"] = spell(spec.k)
+    wanted = state.url_parameters()
     for name in (*SETTINGS, *search_state.URL_KEYS.values()):
         if name not in wanted and name in st.query_params:
             del st.query_params[name]

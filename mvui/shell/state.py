@@ -14,7 +14,8 @@ from mvcore.data.catalogue import CATALOGUE, load_sample
 from mvcore.errors import InputError
 from mvcore.numerics.arrays import label_codes
 from mvcore.runs import Run, Samples
-from mvcore.spec import SETTINGS, RunSpec
+from mvcore.spec import SETTINGS, RunSpec, spell
+from mvui.shell import search_state
 
 START = RunSpec(sample="handwritten", missing_rate=0.5, k=10)
 MOST_RUNS = 6
@@ -138,6 +139,12 @@ def remember(run: Run) -> None:
         st.session_state["history"] = [run, *history()][:MOST_RUNS]
 
 
+def url_parameters() -> dict[str, str]:
+    """The settings that are not at their defaults, as a link holds them."""
+    texts = spec().to_strings(base=START) | search_state.to_strings()
+    return texts | {"k": spell(spec().k)} if "sample" in texts else texts
+
+
 def train(**fields: Any) -> NoReturn:
     """Change these settings, go to the first page and train."""
     update(**fields)
@@ -158,4 +165,5 @@ def take_request() -> RunSpec | Run | None:
 
 def _ask_first_page(request: RunSpec | Run) -> NoReturn:
     st.session_state["request"] = request
-    st.switch_page("app.py")
+    # With its settings, or writing them would make a second step for the browser's Back.
+    st.switch_page("app.py", query_params=url_parameters())

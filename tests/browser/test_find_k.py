@@ -57,6 +57,10 @@ def test_a_search_plays_ends_on_its_winner_and_keeps_its_settings(app):
     page.wait_for_url("**/?*epsilon=0*")
     kept = {"k_max": "7", "epsilon": "0", "policy": "epsilon_greedy"}
     assert kept.items() <= dict(parse_qsl(urlsplit(page.url).query)).items()
+    page.go_back()
+    expect(field(page, "Epsilon")).to_have_value("0.00")
+    page.get_by_role("link", name="Train").click()
+    page.wait_for_url(f"{app.server.url}/?*epsilon=0*")
     page.reload()
     page.get_by_role("link", name="Find k").click()
     expect(field(page, "Most k")).to_have_value("7")

@@ -31,7 +31,8 @@ def test_the_installed_package_clusters_and_serves_every_page(source, programs, 
         (package,) = tmp_path.glob("*.whl")
     # As constraints, the tested versions install only what the package itself asks for.
     run(programs / "pip", "uninstall", "-qy", "mvcore")
-    run(programs / "pip", "install", "-q", "-c", browser.ROOT / "requirements.txt", package)
+    pinned = ("--only-binary=:all:", "-c", browser.ROOT / "requirements.txt")
+    run(programs / "pip", "install", "-q", *pinned, package)
 
     run(
         programs / "mvcore",

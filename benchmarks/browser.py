@@ -15,9 +15,11 @@ from typing import Any
 from urllib.parse import urlencode
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 ROOT = Path(__file__).parent.parent
 PATIENCE_MS = 90_000
+_ONE_TRY_MS = 10_000
 
 _STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", "app.py")
 
@@ -48,6 +50,18 @@ _RECORDER = """keys => {
         requestAnimationFrame(note);
     })();
 }"""
+
+# A page polls its jobs at least twice a second.
+_UNTIL_POLLING_ENDS = """() => new Promise(resolve => {
+    const app = document.querySelector('[data-testid=stApp]');
+    let timer;
+    const wait = () => {
+        clearTimeout(timer);
+        timer = setTimeout(app.dataset.testScriptState === 'notRunning' ? resolve : wait, 800);
+    };
+    new MutationObserver(wait).observe(app, {attributes: true});
+    wait();
+})"""
 
 
 @dataclass(frozen=True)
@@ -198,13 +212,23 @@ class App:
         # Scrolling closes an open menu, so it must be over before the menu opens.
         menu.scroll_into_view_if_needed()
         self.settle(page)
-        menu.fill(option)
-        page.get_by_role("option", name=option, exact=True).click()
+        for tries_left in reversed(range(PATIENCE_MS // _ONE_TRY_MS)):
+            try:
+                menu.fill(option)
+                page.get_by_role("option", name=option, exact=True).click(timeout=_ONE_TRY_MS)
+                break
+            except PlaywrightTimeout:  # A late change of the layout has closed it.
+                if not tries_left:
+                    raise
+                menu.blur()
         self.settle(page)
 
     def download(self, page: Page, button: str) -> bytes:
+        # Streamlit loses a click on a file that is yet to be built if a job's end reruns the page.
+        page.wait_for_function("!document.querySelector('.mv-player[data-complete=false]')")
+        page.evaluate(_UNTIL_POLLING_ENDS)
         with page.expect_download() as download:
-            page.get_by_role("button", name=button).click()
+            page.get_by_role("button", name=button).first.click()
         return download.value.path().read_bytes()
 
     def record_paints(self, page: Page, *keys: str) -> None:

@@ -31,13 +31,7 @@ def reopen(app, page, content):
     page.locator("input[type=file]").set_input_files(file)
 
 
-def download(page, name):
-    with page.expect_download() as event:
-        page.get_by_role("button", name=name).first.click()
-    return event.value
-
-
-def test_saved_runs_are_replayed_inspected_compared_and_exported_with_text_as_text(app, tmp_path):
+def test_saved_runs_are_replayed_inspected_compared_and_exported_with_text_as_text(app):
     (first, first_file), (second, second_file) = saved(3), saved(2)
     page = app.open()
     reopen(app, page, first_file[:-40])
@@ -68,16 +62,15 @@ def test_saved_runs_are_replayed_inspected_compared_and_exported_with_text_as_te
         "3",
         "2",
     ]
-    changed = pd.read_csv(download(page, "changes").path())
+    changed = pd.read_csv(io.BytesIO(app.download(page, "changes")))
     assert len(changed) == moves(first, second).changed.sum() > 0
     assert changed["sample_id"].str.startswith("'=A").all()
     assert not page.locator("u").count()
 
     page.get_by_role("tab", name="Export").click()
-    again = load_run(download(page, "Save the run").path())
+    again = load_run(io.BytesIO(app.download(page, "Save the run")))
     assert np.array_equal(again.model.labels_, second.model.labels_)
-    download(page, "Report").save_as(tmp_path / "report.html")
-    page.set_content((tmp_path / "report.html").read_text(encoding="utf-8"))
+    page.set_content(app.download(page, "Report").decode())
     page.locator("#confusion .ytick", has_text="[c](c) <u>c</u>").wait_for()
     assert not page.locator("u, a[href]").count()
 

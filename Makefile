@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --only-binary :all:
 IS_RIGHT := -c 'import sys; sys.exit(not sys.version.startswith("$(VERSION)."))' 2>/dev/null
 
-.PHONY: run test test-install lint
+.PHONY: run test test-install test-notebooks lint
 
 run: .venv/installed
 	$(BIN)/streamlit run app.py
@@ -16,6 +16,9 @@ test: .venv/installed-dev
 # Installs the built package into clean environments, which takes a few minutes.
 test-install: .venv/installed-dev
 	$(BIN)/pytest tests/install/test_install.py
+
+test-notebooks: .venv/installed-dev
+	$(BIN)/pytest tests/notebooks/test_notebooks.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -228,7 +228,7 @@ class App:
         page.wait_for_function("!document.querySelector('.mv-player[data-complete=false]')")
         page.evaluate(_UNTIL_POLLING_ENDS)
         with page.expect_download() as download:
-            page.get_by_role("button", name=button).first.click()
+            page.get_by_role("button", name=button).click()
         return download.value.path().read_bytes()
 
     def record_paints(self, page: Page, *keys: str) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import cosine
 
 from mvcore.data import MultiViewData
 from mvcore.data.catalogue import load_sample
@@ -50,13 +49,14 @@ class Imputation:
 @functools.cache
 def imputation(rank: int, seed: int = 0) -> Imputation:
     from mvcore.cpspan.estimator import CPSPAN
+    from mvcore.numerics.neighbors import unit_rows
 
     pictures, full, shown, checkpoints = _scene(seed)
     model = CPSPAN.plain(len(DIGITS), donor_rank=rank, random_state=seed, **_SETTINGS)
     model.fit(shown, checkpoints=checkpoints)
     rows = np.flatnonzero(~shown.observed[:, 1])
     hidden = model.view_encoder(full.subset(rows))()[1]
-    cosines = 1 - np.array([*map(cosine, hidden, model.view_embeddings_[1, rows], strict=True)])
+    cosines = (unit_rows(hidden) * unit_rows(model.view_embeddings_[1, rows])).sum(axis=1)
     labels = np.asarray(full.labels)
     return Imputation(pictures, labels, rows, model.donors_[rows, 1], float(cosines.mean()))
 

@@ -32,15 +32,16 @@ def start(name: str) -> None:
     # Read once only: a rerun that overtakes our last change to the URL would undo that change.
     if "spec" not in st.session_state:
         _read_url()
+    parameters = state.url_parameters()
     with menu:
-        _links(name)
-    _write_url()
+        _links(name, parameters)
+    _write_url(parameters)
 
 
-def _links(current: str) -> None:
+def _links(current: str, parameters: dict[str, str]) -> None:
     for name, script in PAGES.items():
         with st.container(width="content", key="menu_here" if name == current else None):
-            st.page_link(script, label=name, query_params=state.url_parameters())
+            st.page_link(script, label=name, query_params=parameters)
 
 
 def _read_url() -> None:
@@ -60,8 +61,7 @@ def _read_url() -> None:
         text.warning(f"Part of this link was ignored: {' '.join(problems)}")
 
 
-def _write_url() -> None:
-    wanted = state.url_parameters()
+def _write_url(wanted: dict[str, str]) -> None:
     for name in (*SETTINGS, *search_state.URL_KEYS.values()):
         if name not in wanted and name in st.query_params:
             del st.query_params[name]

@@ -15,7 +15,7 @@ from mvui.shell.jobs import Job
 from mvui.train.film import Film
 
 _TRAINING, _DRAWING = "train", "draw"
-# Drawing beside a fit doubles its time. Most fits end within this; longer ones are shown live.
+# Drawing beside a fit slows it by seconds. Most fits end within this; longer ones are shown live.
 _HEAD_START_SECONDS = 3
 
 
